@@ -1,0 +1,33 @@
+"""hmmrec: handwriting recognition with hidden Markov models."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from hmmrec.errors import HmmrecError, LineError
+
+if TYPE_CHECKING:
+    from hmmrec.corpus.reading import read_corpus
+    from hmmrec.evaluation.scoring import score
+    from hmmrec.recognizer.reading import Reading, Span
+    from hmmrec.recognizer.recognizer import Recognizer, load
+    from hmmrec.training.api import train
+
+__version__ = "0.1.0"
+__all__ = ["HmmrecError", "LineError", "Reading", "Recognizer", "Span", "load", "read_corpus", "score", "train"]
+
+# Imported on first use, so that `hmmrec --help` and `hmmrec score` do not wait for Numba.
+_HOMES = {
+    "read_corpus": "corpus.reading",
+    "score": "evaluation.scoring",
+    "Reading": "recognizer.reading",
+    "Span": "recognizer.reading",
+    "Recognizer": "recognizer.recognizer",
+    "load": "recognizer.recognizer",
+    "train": "training.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hmmrec' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"hmmrec.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from hmmrec.cli.main import main
+
+main()

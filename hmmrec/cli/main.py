@@ -1,0 +1,61 @@
+"""The `hmmrec` program."""
+
+import io
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from hmmrec import __version__
+from hmmrec.cli import align, decode, info, lm, score, synth, train
+from hmmrec.errors import HmmrecError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (train.train, decode.decode, align.align, score.score, info.info, synth.synth):
+    app.command()(command)
+app.add_typer(lm.app, name="lm")
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, because a progress bar replaces the stream while it shows.
+        print(record.getMessage(), file=sys.stderr, flush=True)
+
+
+_HANDLER = _StandardError()
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"hmmrec {__version__}")
+        raise typer.Exit()
+
+
+@app.callback()
+def _options(
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Report every training pass.")] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Report problems only.")] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Read handwriting with hidden Markov models. Results go to standard output, progress to standard error."""
+    log = logging.getLogger("hmmrec")
+    log.setLevel(logging.DEBUG if verbose else logging.WARNING if quiet else logging.INFO)
+    log.addHandler(_HANDLER)
+
+
+def main() -> None:
+    # The executor owns all parallelism; BLAS would start a thread a core as it loads.
+    os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1"))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    try:
+        app(prog_name="hmmrec")
+    except HmmrecError as error:
+        sys.exit(f"hmmrec: {error}")
+    except OSError as error:
+        sys.exit(f"hmmrec: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+    except MemoryError:
+        sys.exit("hmmrec: out of memory")

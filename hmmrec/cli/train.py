@@ -1,0 +1,28 @@
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hmmrec.cli.shared import Corpus, Jobs, ModelFolder
+
+
+class Kind(StrEnum):
+    gaussian = "gaussian"
+    bernoulli = "bernoulli"
+
+
+def train(
+    corpus: Corpus,
+    model: ModelFolder,
+    dev: Annotated[Path | None, typer.Option(metavar="CORPUS", help="Lines to tune on.  [default: held out from CORPUS]")] = None,
+    kind: Annotated[Kind | None, typer.Option(case_sensitive=False, help="The emission model.  [default: gaussian]")] = None,
+    start: Annotated[Path | None, typer.Option("--from", metavar="MODEL", help="Adapt this model or, with another --kind, use its alignments.")] = None,
+    text: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="More text for the language model; may be repeated.")] = None,
+    config: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Options of the front end, model, LM and search.")] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Train a model. A stopped run resumes from its last finished stage."""
+    from hmmrec.training import api
+
+    api.train(corpus, model, dev=dev, kind=kind and kind.value, start=start, text=text or (), config=config, jobs=jobs)

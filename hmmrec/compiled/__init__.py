@@ -1,0 +1,1 @@
+"""How inner loops are compiled: Numba settings and explicit SIMD vectors."""

@@ -1,0 +1,1 @@
+"""Utterances, the files that list them, and their images."""

@@ -1,0 +1,77 @@
+"""Rows of a delimited text file, as people and spreadsheets save it."""
+
+import csv
+import re
+import unicodedata
+from dataclasses import dataclass
+from itertools import islice
+
+from hmmrec.errors import HmmrecError
+from hmmrec.files import PathLike, read_lines
+
+_SPREADSHEET_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_COLUMN_NAMES = {
+    "id": ("id", "utterance", "line_id"),
+    "path": ("path", "image", "file", "filename", "image_path"),
+    "writer": ("writer", "hand", "speaker", "author"),
+    "text": ("text", "transcript", "transcription", "hypothesis"),
+}
+_COLUMN_OF = {name: column for column, names in _COLUMN_NAMES.items() for name in names}
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    origin: str
+    fields: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`columns` holds a header row's names, in hmmrec's own words; it is empty if the file has no header."""
+
+    columns: list[str]
+    rows: list[Row]
+
+
+def read_table(path: PathLike | None) -> Table:
+    """Read a file that is separated by tabs, or else by semicolons or commas, less blank and title rows."""
+    name = path or "standard input"
+    lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip(" \t\xa0,;\x1a")]
+    separator = _separator([line for _, line in lines[:20]])
+    rows = [Row(f"{name}:{number}", _split(line, separator, f"{name}:{number}")) for number, line in lines]
+    for index, row in enumerate(islice(rows, 10)):
+        columns = [_COLUMN_OF.get(field.lower().replace(" ", "_"), "") for field in row.fields]
+        if "id" in columns and ("path" in columns or "text" in columns):
+            return Table(columns, rows[index + 1 :])
+    return Table([], rows)
+
+
+def _separator(lines: list[str]) -> str:
+    """A tab if there is one; otherwise whichever mark most often ends the first field."""
+    if any("\t" in line for line in lines):
+        return "\t"
+    firsts = [match[0] for line in lines if (match := re.search("[;,]", line))]
+    return max(";,", key=firsts.count) if len(firsts) > len(lines) / 2 else "\t"
+
+
+def _split(line: str, separator: str, origin: str) -> list[str]:
+    if separator == "\t":
+        # In plain TSV a quotation mark is text, unless a spreadsheet has doubled it or quoted every field.
+        fields = line.split("\t")
+        quoted = len(fields) > 1 and all(_SPREADSHEET_QUOTED.fullmatch(field) for field in fields[:2])
+        fields = [_unquoted(field) if quoted or '""' in field[1:-1] else field for field in fields]
+    else:
+        try:
+            fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+        except csv.Error as error:
+            raise HmmrecError(f"{origin}: unbalanced quotation marks ({error}); a row must be one line") from error
+    return [field.strip() for field in fields]
+
+
+def _unquoted(field: str) -> str:
+    return field[1:-1].replace('""', '"') if _SPREADSHEET_QUOTED.fullmatch(field) else field
+
+
+def canonical_id(name: str) -> str:
+    """Ids come from file names, whose Unicode form differs between systems."""
+    return unicodedata.normalize("NFC", name)

@@ -1,0 +1,46 @@
+"""The plain corpus: rows of `id, path, writer, text`, with paths relative to the file."""
+
+import logging
+from pathlib import Path
+
+from hmmrec.corpus.images import is_image_name
+from hmmrec.corpus.table import Row, Table, canonical_id
+from hmmrec.corpus.utterance import Utterance
+from hmmrec.errors import HmmrecError
+
+log = logging.getLogger(__name__)
+COLUMNS = ["id", "path", "writer", "text"]
+
+
+def lists_images(table: Table) -> bool:
+    if table.columns:
+        return "path" in table.columns
+    return any(len(row.fields) > 1 and is_image_name(row.fields[1]) for row in table.rows[:20])
+
+
+def utterances_of(table: Table, folder: Path) -> list[Utterance]:
+    columns, rows = table.columns or COLUMNS, table.rows
+    if not table.columns and lists_images(table):
+        rows = _without_titles(rows)
+    if rows and not any(len(row.fields) > 1 for row in rows):
+        raise HmmrecError(f"{rows[0].origin}: expected id, path, writer and text, separated by tabs")
+    return [_utterance(row, columns, folder) for row in rows]
+
+
+def _without_titles(rows: list[Row]) -> list[Row]:
+    """Rows above the first that names an image are a title or a header in other words."""
+    first = next(i for i, row in enumerate(rows) if len(row.fields) > 1 and is_image_name(row.fields[1]))
+    for row in rows[:first]:
+        log.warning("%s: names no image, so it is taken for a title or header", row.origin)
+    return rows[first:]
+
+
+def _utterance(row: Row, columns: list[str], folder: Path) -> Utterance:
+    values, fault = dict(zip(columns, row.fields)), ""
+    if any(row.fields[len(columns) :]):
+        fault = f"the row has {len(row.fields)} columns, not {len(columns)}; is there a separator in the text?"
+    elif "text" not in values:
+        fault = "the row has no text column; the columns are id, path, writer and text"
+    path = folder / values.get("path", "").replace("\\", "/")
+    name = canonical_id(values.get("id") or path.stem)
+    return Utterance(name, path, values.get("writer", ""), values.get("text", ""), row.origin, fault)

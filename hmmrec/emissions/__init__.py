@@ -1,0 +1,1 @@
+"""Emission models: their scores, statistics and update rules."""

@@ -1,0 +1,84 @@
+"""The one question that every emission model answers: the log scores of a block of frames in a tied state.
+
+Kernels ask through `emission`, which calls the model's own compiled function the first time that a state is needed
+in a block. So only live states are scored, and alignment and search never know which model answered.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from hmmrec.compiled.buffers import aligned_zeros
+from hmmrec.compiled.jit import callback, inline, kernel
+
+BLOCK = 16
+_FLOATS, _INTEGERS = types.CPointer(types.float32), types.CPointer(types.int32)
+# score_block(weights, first, width, frames, block, state, out)
+_SIGNATURE = types.void(_FLOATS, _INTEGERS, types.int64, _FLOATS, types.int64, types.int64, _FLOATS)
+
+
+class Scorer(NamedTuple):
+    """A model bound to some frames. `weights`, `first`, `width` and `frames` mean something to `function` only."""
+
+    function: int
+    weights: np.ndarray
+    first: np.ndarray
+    width: int
+    frames: np.ndarray
+    scores: np.ndarray  # states x BLOCK; one more row, of minus infinity, stands for no state
+    scored_block: np.ndarray
+
+
+def new_scorer(score_block: Callable[..., None], weights: np.ndarray, first: np.ndarray, width: int, frames: np.ndarray) -> Scorer:
+    scores = aligned_zeros((len(first), BLOCK))
+    scores[-1] = -np.inf
+    address = callback(score_block, _SIGNATURE).address
+    return Scorer(address, weights.ravel(), first, width, frames.ravel().view(np.float32), scores, np.full(len(first), -1))
+
+
+def all_scores(scorer: Scorer, frames: int) -> np.ndarray:
+    """Every state's scores, as states x frames."""
+    out = np.empty((len(scorer.first) - 1, -(-frames // BLOCK) * BLOCK), np.float32)
+    _score_all(scorer, out)
+    return out[:, :frames]
+
+
+@inline
+def require(scorer: Scorer, state: int, block: int) -> None:
+    """Make `scorer.scores[state]` hold this block."""
+    if scorer.scored_block[state] != block:
+        scorer.scored_block[state] = block
+        out = scorer.scores[state]
+        _call(scorer.function, scorer.weights, scorer.first, scorer.width, scorer.frames, block, np.int64(state), out)
+
+
+@inline
+def emission(scorer: Scorer, state: int, frame: int) -> float:
+    require(scorer, state, frame // BLOCK)
+    return scorer.scores[state, frame % BLOCK]
+
+
+@kernel
+def _score_all(scorer: Scorer, out: np.ndarray) -> None:
+    for block in range(out.shape[1] // BLOCK):
+        for state in range(len(out)):
+            require(scorer, state, block)
+            for lane in range(BLOCK):
+                out[state, block * BLOCK + lane] = scorer.scores[state, lane]
+
+
+@intrinsic
+def _call(typing: Any, address: Any, weights: Any, first: Any, width: Any, frames: Any, block: Any, state: Any, out: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        arguments = [
+            context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
+            for kind, value in zip(signature.args[1:], values[1:])
+        ]
+        function = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(builder.inttoptr(values[0], function.as_pointer()), arguments)
+
+    return types.void(address, weights, first, types.int64, frames, types.int64, types.int64, out), generate

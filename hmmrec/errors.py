@@ -1,0 +1,9 @@
+"""Errors that bad input causes, as opposed to bugs."""
+
+
+class HmmrecError(Exception):
+    """Input that hmmrec cannot use. The message is one line and names the cause."""
+
+
+class LineError(HmmrecError):
+    """One text line cannot be used. A run over many lines names it and goes on."""

@@ -1,0 +1,66 @@
+"""Scoring hypotheses against a reference."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hmmrec.corpus.reading import read_transcripts
+from hmmrec.corpus.utterance import Skipped
+from hmmrec.errors import HmmrecError
+from hmmrec.evaluation.error_rates import ErrorRate, error_rate
+from hmmrec.files import PathLike
+from hmmrec.text.normalisation import Normalisation
+
+Texts = PathLike | Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Score:
+    words: ErrorRate
+    characters: ErrorRate
+    lines: int
+    missing: list[str]  # reference lines with no hypothesis: counted as deleted
+    extra: list[str]  # hypotheses with no reference: not counted
+
+    @property
+    def wer(self) -> float:
+        return self.words.rate
+
+    @property
+    def cer(self) -> float:
+        return self.characters.rate
+
+
+def score(reference: Texts, hypotheses: Texts | None, ignore: str = "") -> Score:
+    """Compare texts by id, after NFC normalisation and with the characters of `ignore` deleted from both sides.
+
+    Each side is a corpus, a file of `id<TAB>text` rows, or a mapping from id to text. None is standard input.
+    """
+    normalise = Normalisation()
+    deleted = dict.fromkeys(map(ord, normalise(ignore).replace(" ", "") + " " * (" " in ignore)))
+
+    def cleaned(text: str) -> str:
+        return " ".join(normalise(text).translate(deleted).split())
+
+    wanted, found = _texts(reference), _texts(hypotheses)
+    if not wanted.keys() & found.keys():
+        examples = [f"{side} start with {next(iter(texts))!r}" if texts else f"{side} are empty" for side, texts in (("the references", wanted), ("the hypotheses", found))]
+        raise HmmrecError(f"there is no id to compare: {examples[0]}, and {examples[1]}")
+    references, guesses = [cleaned(text) for text in wanted.values()], [cleaned(found.get(name, "")) for name in wanted]
+    return Score(
+        error_rate([text.split() for text in references], [text.split() for text in guesses]),
+        error_rate(references, guesses),
+        len(wanted),
+        [name for name in wanted if name not in found],
+        [name for name in found if name not in wanted],
+    )
+
+
+def _texts(source: Texts | None) -> Mapping[str, str]:
+    if isinstance(source, Mapping):
+        return source
+    lines, skipped = read_transcripts(source), Skipped()
+    for line in lines:
+        if line.fault:
+            skipped.add(line, line.fault)
+    skipped.summarise(len(lines))
+    return {line.id: line.text for line in lines if not line.fault}

@@ -1,0 +1,1 @@
+"""Topology, state tying and alignment."""

@@ -1,0 +1,1 @@
+"""The tokens that a language model predicts, and their spellings."""

@@ -1,0 +1,62 @@
+"""Tokens, as language models and lexicon files write them, and what each spells.
+
+In a character lexicon a token is one letter, and the gap is the token `<space>`. Otherwise a gap stands between two
+tokens, unless the first ends with `+` (a prefix) or the second starts with one (a suffix). `\\+` is a plain plus.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import regex
+
+from hmmrec.errors import HmmrecError
+from hmmrec.files import PathLike, read_lines
+
+TokenUnit = Literal["char", "word"]
+SPACE_TOKEN = "<space>"
+START, END, UNKNOWN = "<s>", "</s>", "<unk>"
+RESERVED = (START, END, UNKNOWN)
+_NEEDS_ESCAPE = regex.compile(r"[+\\]|^(?=<(?:/?s|unk|space)>$)", regex.IGNORECASE)
+_WRITTEN = regex.compile(r"(\+)?((?:\\.|.)+?)(\+)?", regex.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    token: str
+    spelling: str
+    joins_before: bool = False
+    joins_after: bool = False
+
+
+def tokenise(text: str, unit: TokenUnit) -> list[str]:
+    """The tokens of a normalised text."""
+    if unit == "char":
+        return [SPACE_TOKEN if letter == " " else letter for letter in text]
+    return [_NEEDS_ESCAPE.sub(r"\\\g<0>", word) for word in text.split()]
+
+
+def unit_of(tokens: Sequence[str]) -> TokenUnit:
+    return "char" if SPACE_TOKEN in tokens or all(len(token) == 1 or token in RESERVED for token in tokens) else "word"
+
+
+def entries_of(tokens: Iterable[str], unit: TokenUnit) -> list[Entry]:
+    spelled = (token for token in tokens if token not in RESERVED)
+    if unit == "char":
+        return [Entry(token, " " if token == SPACE_TOKEN else token, joins_after=True) for token in spelled]
+    return [_word_entry(token) for token in spelled]
+
+
+def read_lexicon(path: PathLike) -> list[str]:
+    """One token a line; anything after a tab, such as a count, is ignored."""
+    tokens = [token for line in read_lines(path) for token in line.split("\t")[0].split()]
+    if not tokens:
+        raise HmmrecError(f"{path}: holds no words")
+    return tokens
+
+
+def _word_entry(token: str) -> Entry:
+    if "+" not in token and "\\" not in token:
+        return Entry(token, token)
+    before, body, after = _WRITTEN.fullmatch(token).groups()
+    return Entry(token, regex.sub(r"\\(.)", r"\1", body), bool(before), bool(after))

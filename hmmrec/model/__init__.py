@@ -1,0 +1,1 @@
+"""A whole model, in memory and in its folder."""

@@ -1,0 +1,92 @@
+"""Whether a loaded model's parts fit together. Kernels check no index, so this stands between them and a bad file."""
+
+from dataclasses import fields
+
+import numpy as np
+
+from hmmrec.emissions.mixtures import Mixtures
+from hmmrec.features.frontend import FrontEnd
+from hmmrec.hmm.topology import MAX_HALF
+from hmmrec.hmm.tree import LEAF
+from hmmrec.hmm.visual_model import VisualModel
+from hmmrec.lexicon.lexicon import RESERVED
+from hmmrec.lm.ngrams import NgramModel
+from hmmrec.model.record import Model
+from hmmrec.text.joining import FORM_NAMES
+from hmmrec.text.units import Inventory
+
+
+def check_model(model: Model) -> None:
+    """Raises ValueError, naming the part."""
+    visual, dimensions = model.visual, _output_dimensions(model.front_end)
+    _require(_inventory_is_sound(model.inventory), "its units")
+    _require(_tying_is_sound(visual, len(model.inventory)), "its topology and tree")
+    for mixtures in filter(None, (visual.emissions, model.adapted)):
+        _require(_mixtures_are_sound(mixtures, visual.tree.states, dimensions), "its mixtures")
+    _require(model.lm_unit in ("char", "word") and _lm_is_sound(model.lm), "its n-grams")
+
+
+def _require(sound: bool, part: str) -> None:
+    if not sound:
+        raise ValueError(f"{part} do not fit the rest")
+
+
+def _output_dimensions(front_end: FrontEnd) -> int:
+    _require(0 < front_end.frames_per_stroke < 1e3, "its frames per stroke")
+    dimensions = front_end.windows(np.zeros((2, front_end.options.height), np.float32)).shape[1]
+    for projection in front_end.projections:
+        shape = (dimensions * len(projection.offsets), len(projection.bias))
+        whole = all(isinstance(offset, int) for offset in projection.offsets)
+        _require(whole and projection.matrix.shape == shape and np.isfinite(projection.matrix).all(), "its feature options")
+        dimensions = shape[1]
+    return dimensions
+
+
+def _inventory_is_sound(inventory: Inventory) -> bool:
+    special = Inventory(inventory.direction).units
+    letters = all(len(unit.letter) == 1 and unit.form in FORM_NAMES.values() for unit in inventory.units[len(special) :])
+    return inventory.direction in ("ltr", "rtl") and inventory.units[: len(special)] == special and letters
+
+
+def _tying_is_sound(visual: VisualModel, units: int) -> bool:
+    lengths, tree = visual.topology.lengths, visual.tree
+    inner = tree.asks != LEAF
+    return bool(
+        lengths.shape == (units,)
+        and ((lengths >= 2) & (lengths <= 2 * MAX_HALF)).all()
+        and tree.questions.shape == (len(tree.names), units)
+        and tree.questions.dtype == bool
+        and len(tree.asks) == lengths.sum() + 2 * inner.sum()
+        and np.isin(tree.asks[inner], np.arange(len(tree.names))).all()
+        and ((tree.child[inner] > np.flatnonzero(inner)) & (tree.child[inner] < len(inner) - 1)).all()
+        and np.array_equal(np.sort(tree.child[~inner]), np.arange(tree.states))
+        and visual.transitions.shape == (tree.states, 3)
+        and np.allclose(visual.transitions.sum(1), 1, atol=1e-4)
+        and (visual.transitions >= 0).all()
+    )
+
+
+def _mixtures_are_sound(mixtures: Mixtures, states: int, dimensions: int) -> bool:
+    first, count = mixtures.first, len(mixtures.priors)
+    tables = [getattr(mixtures, field.name) for field in fields(mixtures) if field.name not in ("first", "priors")]
+    with np.errstate(all="ignore"):
+        return bool(
+            first.dtype == np.int32
+            and first.shape == (states + 1,)
+            and (first[0], first[-1]) == (0, count)
+            and (np.diff(first) > 0).all()
+            and all(table.shape == (count, dimensions) for table in tables)
+            and np.isfinite(mixtures.natural_weights).all()
+        )
+
+
+def _lm_is_sound(lm: NgramModel) -> bool:
+    return bool(
+        set(RESERVED) <= lm.numbers.keys()
+        and lm.keys.dtype == np.int64
+        and lm.keys.shape == lm.log_probabilities.shape == lm.log_backoffs.shape
+        and np.array_equal(lm.keys[: len(lm.tokens) + 1], np.arange(-1, len(lm.tokens)))
+        and (np.diff(lm.keys) > 0).all()
+        and (lm.parents < np.arange(len(lm.keys))).all()
+        and np.isfinite(lm.log_probabilities + lm.log_backoffs).all()
+    )

@@ -1,0 +1,39 @@
+"""A model in words, for `hmmrec info`."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from hmmrec.model.record import Model
+from hmmrec.options import Options
+from hmmrec.text.units import SPACE
+
+
+def describe(model: Model) -> Iterator[str]:
+    visual, lm, inventory = model.visual, model.lm, model.inventory
+    emissions, letters = visual.emissions, list(inventory.letters)[SPACE + 1 :]
+    rows = {
+        "kind": emissions.kind,
+        "direction": {"rtl": "right to left", "ltr": "left to right"}[inventory.direction],
+        "normalisation": _listed(model.normalisation),
+        "letters": f"{len(letters)}: {' '.join(letters)}",
+        "units": f"{len(inventory)}, of {visual.topology.lengths.min()} to {visual.topology.lengths.max()} states",
+        "front end": _listed(model.front_end.options),
+        "tied states": f"{visual.tree.states}, from {len(visual.topology.unit_of_slot)} without context",
+        "components": f"{len(emissions.priors)}, of {emissions.dimensions} dimensions",
+        "second pass": "CMLLR for each named writer" if model.adapted else "none",
+        "language model": f"{model.lm_unit} {lm.order}-gram, {len(lm.tokens)} tokens, {len(lm.keys) - 1} n-grams",
+        "search": _listed(model.search),
+        **model.training,
+    }
+    return (f"{name + ':':<16}{value}" for name, value in rows.items())
+
+
+def describe_tree(model: Model) -> Iterator[str]:
+    topology = model.visual.topology
+    for slot, (unit, position) in enumerate(zip(topology.unit_of_slot, topology.position_of_slot)):
+        label = f"{model.inventory.units[unit]} [{position + 1}/{topology.lengths[unit]}]"
+        yield from model.visual.tree.describe(slot, "after" if topology.in_tail[slot] else "before", label)
+
+
+def _listed(options: Options) -> str:
+    return ", ".join(f"{name} {value}" for name, value in asdict(options).items())

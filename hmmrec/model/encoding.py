@@ -1,0 +1,90 @@
+"""A model as a JSON description and named plain arrays: the stored format. Nothing in it is code."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+
+from hmmrec.emissions.bernoulli import BernoulliMixtures
+from hmmrec.emissions.gaussian import GaussianMixtures
+from hmmrec.emissions.mixtures import Mixtures
+from hmmrec.features.frontend import FeatureOptions, FrontEnd
+from hmmrec.features.projection import Projection
+from hmmrec.hmm.topology import Topology
+from hmmrec.hmm.tree import Tree
+from hmmrec.hmm.visual_model import VisualModel
+from hmmrec.lm.ngrams import NgramModel
+from hmmrec.model.record import Model
+from hmmrec.search.decoder import SearchOptions
+from hmmrec.text.normalisation import Normalisation
+from hmmrec.text.units import Inventory, Unit
+
+FORMAT_VERSION = 1
+Arrays = Mapping[str, np.ndarray]
+FAMILIES: dict[str, type[Mixtures]] = {"gaussian": GaussianMixtures, "bernoulli": BernoulliMixtures}
+
+
+def encode(model: Model) -> tuple[dict[str, Any], Arrays]:
+    front_end, visual = model.front_end, model.visual
+    description = {
+        "kind": visual.emissions.kind,
+        "direction": model.inventory.direction,
+        "normalisation": asdict(model.normalisation),
+        "features": asdict(front_end.options),
+        "frames_per_stroke": front_end.frames_per_stroke,
+        "splices": [projection.offsets for projection in front_end.projections],
+        "search": asdict(model.search),
+        "lm_unit": model.lm_unit,
+        "training": model.training,
+        "units": model.inventory.units,
+        "questions": visual.tree.names,
+    }
+    parts = {"topology": visual.topology, "tree": visual.tree, "visual": visual, "emissions": visual.emissions}
+    parts |= {"lm": model.lm, "adapted": model.adapted, "model": model}
+    parts |= {f"projection{number}": projection for number, projection in enumerate(front_end.projections)}
+    arrays = {
+        f"{name}.{field}": value
+        for name, part in parts.items()
+        if part is not None
+        for field, value in _field_values(part).items()
+        if isinstance(value, np.ndarray)
+    }
+    return description, arrays | {"lm_tokens": np.frombuffer("\n".join(model.lm.tokens).encode(), np.uint8)}
+
+
+def decode(description: Mapping[str, Any], arrays: Arrays) -> Model:
+    def part(name: str) -> dict[str, Any]:
+        return {key.removeprefix(f"{name}."): arrays[key] for key in arrays if key.startswith(f"{name}.")}
+
+    projections = tuple(
+        Projection(**part(f"projection{number}"), offsets=tuple(offsets))
+        for number, offsets in enumerate(description["splices"])
+    )
+    options, binary = FeatureOptions(**description["features"]), description["kind"] == "bernoulli"
+    tree = Tree(**part("tree"), names=tuple(description["questions"]))
+    emissions = FAMILIES[description["kind"]](**part("emissions"))
+    return Model(
+        Normalisation(**description["normalisation"]),
+        Inventory(description["direction"], tuple(Unit(*unit) for unit in description["units"])),
+        FrontEnd(options, float(description["frames_per_stroke"]), binary, projections),
+        VisualModel(Topology(**part("topology")), tree, **part("visual"), emissions=emissions),
+        NgramModel(tuple(arrays["lm_tokens"].tobytes().decode().split("\n")), **part("lm")),
+        description["lm_unit"],
+        SearchOptions(**description["search"]),
+        GaussianMixtures(**part("adapted")) if part("adapted") else None,
+        **part("model"),
+        training=dict(description["training"]),
+    )
+
+
+def checksum(arrays: Arrays) -> str:
+    digest = hashlib.sha256()
+    for key, array in arrays.items():
+        digest.update(f"{key}{array.shape}".encode() + array.tobytes())
+    return digest.hexdigest()[:16]
+
+
+def _field_values(record: Any) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in fields(record)}

@@ -1,0 +1,80 @@
+"""The model folder: `model.json`, and the file of arrays that it names.
+
+The arrays are written first, under a name made from their checksum, and `model.json` is replaced last. So a
+reader, or a crash, meets either the old model or the new one.
+"""
+
+import json
+import os
+import re
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hmmrec.errors import HmmrecError
+from hmmrec.files import PathLike, replacing
+from hmmrec.model.checks import check_model
+from hmmrec.model.encoding import FORMAT_VERSION, checksum, decode, encode
+from hmmrec.model.record import Model
+
+DESCRIPTION = "model.json"
+WORK_FOLDER = "hmmrec-training"
+_FORMAT = "hmmrec model"
+_ARRAYS = re.compile(r"arrays-[0-9a-f]{16}\.npz")
+
+
+def save_model(model: Model, folder: Path) -> None:
+    description, arrays = encode(model)
+    name = f"arrays-{checksum(arrays)}.npz"
+    folder.mkdir(parents=True, exist_ok=True)
+    previous = str(_description(folder).get("arrays")) if holds_model(folder) else ""
+    with replacing(folder / name) as scratch, scratch.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+        file.flush()
+        os.fsync(file.fileno())
+    entries = {"format": _FORMAT, "version": FORMAT_VERSION, "arrays": name, **description}
+    rows = (f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in entries.items())
+    with replacing(folder / DESCRIPTION) as scratch:
+        scratch.write_text("{\n" + ",\n".join(rows) + "\n}\n", "utf-8")
+    if previous != name and _ARRAYS.fullmatch(previous):
+        (folder / previous).unlink(missing_ok=True)
+
+
+def load_model(path: PathLike) -> Model:
+    folder = Path(path)
+    if not (folder / DESCRIPTION).is_file():
+        unfinished = (folder / WORK_FOLDER).is_dir()
+        reason = "its training has not finished; run `hmmrec train` again" if unfinished else f"it has no {DESCRIPTION}"
+        raise HmmrecError(f"{folder} is not a model: {reason if folder.exists() else 'there is no such folder'}")
+    try:
+        description = _description(folder)
+        if description["version"] > FORMAT_VERSION:
+            raise HmmrecError(f"it has format version {description['version']}, from a newer hmmrec; upgrade to read it")
+        if not _ARRAYS.fullmatch(description["arrays"]):
+            raise ValueError(f"{DESCRIPTION} names no file of arrays")
+        with (folder / description["arrays"]).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+            model = decode(description, arrays)
+        check_model(model)
+    except HmmrecError as error:
+        raise HmmrecError(f"cannot load the model {folder}: {error}") from error
+    except (OSError, EOFError, ValueError, TypeError, LookupError, NotImplementedError, zipfile.BadZipFile) as error:
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
+        raise HmmrecError(f"the model {folder} is damaged: {reason}") from error
+    return model
+
+
+def holds_model(folder: Path) -> bool:
+    try:
+        _description(folder)
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+def _description(folder: Path) -> dict[str, Any]:
+    description = json.loads((folder / DESCRIPTION).read_text("utf-8-sig"))
+    if not isinstance(description, dict) or description.get("format") != _FORMAT:
+        raise ValueError(f"{DESCRIPTION} is not hmmrec's")
+    return description

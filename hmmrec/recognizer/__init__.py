@@ -1,0 +1,1 @@
+"""Recognition and alignment with a loaded model."""

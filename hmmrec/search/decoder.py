@@ -1,0 +1,96 @@
+"""Decoding one line: frames in, units with their boundaries out."""
+
+import logging
+import math
+import threading
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from hmmrec.emissions.mixtures import Mixtures
+from hmmrec.errors import HmmrecError
+from hmmrec.hmm.halves import build_halves
+from hmmrec.hmm.visual_model import VisualModel
+from hmmrec.lexicon.lexicon import Entry
+from hmmrec.lm.automaton import build_automaton
+from hmmrec.lm.ngrams import NgramModel
+from hmmrec.options import Options, ranged
+from hmmrec.search.beam import NONE, Search, Settings, run_search
+from hmmrec.search.prefix_tree import compile_lexicon
+from hmmrec.search.workspace import OVERFLOW, Capacity, Network, new_workspace
+from hmmrec.text.speller import build_speller
+from hmmrec.text.units import MARGIN, Inventory
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class SearchOptions(Options):
+    """A path scores  visual + lm_scale * (log p(text) - insertion_penalty * letters).  The beam is in LM units too."""
+
+    lm_scale: float = ranged(14.0, 1e-3, 1e3)
+    insertion_penalty: float = ranged(0.0, -100, 100)
+    beam: float = ranged(15.0, 0.1, math.inf)
+    max_active: int = ranged(400, 1, 10_000_000)
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """Unit i, in scan order and without the margins, covers the frames `bounds[i]` to `bounds[i + 1]`."""
+
+    units: np.ndarray
+    bounds: np.ndarray
+    log_score: float
+
+
+class Decoder:
+    """The search network of a model, a lexicon and an LM. Threads may share one."""
+
+    def __init__(self, visual: VisualModel, inventory: Inventory, entries: Sequence[Entry], lm: NgramModel, capacity: Capacity | None = None) -> None:
+        lexicon = compile_lexicon(entries, inventory)
+        _check_coverage(entries, lexicon.unspellable, inventory)
+        automaton = build_automaton(lm, lexicon.tokens)
+        self.network = Network(build_halves(visual), build_speller(inventory), lexicon.tree, automaton)
+        self.emissions = visual.emissions
+        self._first_capacity, self._local = capacity or Capacity(), threading.local()
+
+    def decode(self, frames: np.ndarray, options: SearchOptions, emissions: Mixtures | None = None) -> Hypothesis:
+        """`emissions` may stand in for the visual model's own, over the same tied states."""
+        scale, local = options.lm_scale, self._local
+        weights = np.float32([scale, -scale * options.insertion_penalty, scale * options.beam])
+        settings, scorer = Settings(*weights, options.max_active), (emissions or self.emissions).scorer(frames)
+        if not hasattr(local, "work"):
+            self._allocate(self._first_capacity)
+        while True:
+            trace, score = run_search(Search(self.network, local.work, scorer, settings), len(frames))
+            if (outgrown := local.work.counters[OVERFLOW]) == NONE:
+                break
+            self._allocate(Capacity(*(size * (4 if i == outgrown else 1) for i, size in enumerate(astuple(local.capacity)))))
+        path = []
+        while trace != NONE:
+            trace, unit, end = local.work.traces[trace].item()
+            path.append((unit, end))
+        units, ends = np.array(path[::-1]).T
+        letters = units != MARGIN  # the closing margin was given a letter's bonus too
+        return Hypothesis(units[letters], np.append(ends[0], ends[letters]), score - float(settings.letter_bonus))
+
+    def _allocate(self, capacity: Capacity) -> None:
+        self._local.capacity, self._local.work = capacity, new_workspace(self.network, capacity)
+
+
+def _check_coverage(entries: Sequence[Entry], unspellable: Sequence[Entry], inventory: Inventory) -> None:
+    lacking = sorted({letter for entry in unspellable for letter in entry.spelling} - inventory.letters.keys())
+    examples = " ".join(entry.token for entry in unspellable[:5])
+    # A character LM from a large text has a long tail of rare letters, so it is judged by the model's own letters.
+    spelled = {letter for entry in entries for letter in entry.spelling if letter.isalpha()}
+    own = {letter for letter in inventory.letters if len(letter) == 1 and letter.isalpha()}
+    mismatched = 2 * len(unspellable) > len(entries) and (any(len(e.spelling) > 1 for e in entries) or 2 * len(own & spelled) < len(own))
+    if mismatched or len(unspellable) == len(entries):
+        raise HmmrecError(
+            f"the model cannot spell {len(unspellable)} of the {len(entries)} tokens of the language model or lexicon, "
+            f"such as {examples}; is it for another script, or are its tokens not letters or words?"
+        )
+    if unspellable:
+        letters = " ".join(f"U+{ord(letter):04X}" for letter in lacking[:20]) + " ..." * (len(lacking) > 20)
+        log.warning("%d tokens cannot be read, such as %s: the model lacks %s", len(unspellable), examples, letters)

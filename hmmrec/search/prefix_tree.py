@@ -1,0 +1,87 @@
+"""The lexicon as a tree over letters in scan order.
+
+Tokens are numbered in the tree's order, so that those under an edge are a range. A token's last letter is an edge
+of its own, which leads back to a root. The end of the line is a token too, spelled by the margin.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmrec.lexicon.lexicon import END, Entry
+from hmmrec.text.bidi import bridged_runs, run_kind, token_in_scan_order
+from hmmrec.text.units import MARGIN, SPACE, Inventory
+
+# Where any token may start at once; after a whole word; after the gap that follows it; after the end of the line.
+OPEN, AFTER_WORD, AFTER_GAP, FINISHED = range(4)
+EDGE = np.dtype([("letter", "i4"), ("first_token", "i4"), ("end_token", "i4"), ("target", "i4"), ("is_last", "i4")])
+
+
+class PrefixTree(NamedTuple):
+    """Node n has `edges[first[n]:end[n]]`, in the order of their tokens."""
+
+    first: np.ndarray
+    end: np.ndarray
+    edges: np.ndarray
+    run_kinds: np.ndarray  # for each token: see text.bidi
+    bridges: np.ndarray
+
+
+@dataclass(frozen=True)
+class CompiledLexicon:
+    tree: PrefixTree
+    tokens: list[str]
+    unspellable: list[Entry]
+
+
+class _Word(NamedTuple):
+    group: int  # words and prefixes, then the end, then suffixes
+    letters: tuple[int, ...]
+    number: int
+
+
+def compile_lexicon(entries: Sequence[Entry], inventory: Inventory) -> CompiledLexicon:
+    letters, direction = inventory.letters, inventory.direction
+    entries = [*entries, Entry(END, "")]
+    words, unspellable = [_Word(1, (MARGIN,), len(entries) - 1)], []
+    for number, entry in enumerate(entries[:-1]):
+        try:
+            spelled = tuple(map(letters.__getitem__, token_in_scan_order(entry.spelling, direction)))
+            words.append(_Word(2 * entry.joins_before, spelled, number))
+        except KeyError:
+            unspellable.append(entry)
+    words.sort()
+    kept = [entries[word.number] for word in words]
+    roots = np.array([FINISHED if entry.token == END else OPEN if entry.joins_after else AFTER_WORD for entry in kept])
+    run_kinds = np.array([run_kind(entry.spelling, direction) for entry in kept], np.int8)
+    bridges = np.array([0 if entry.token == END else bridged_runs(entry.spelling) for entry in kept], np.int8)
+    return CompiledLexicon(PrefixTree(*_nodes_and_edges(words, roots), run_kinds, bridges), [e.token for e in kept], unspellable)
+
+
+def _nodes_and_edges(words: list[_Word], roots: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    lengths, groups = np.array([len(word.letters) for word in words]), np.array([word.group for word in words])
+    flat, starts = np.array([letter for word in words for letter in word.letters]), np.cumsum(lengths) - lengths
+    levels, sources, nodes = [], [], FINISHED + 1
+    tokens, node = np.arange(len(words)), np.full(len(words), OPEN)
+    for depth in range(lengths.max()):
+        letter, last = flat[starts[tokens] + depth], lengths[tokens] == depth + 1
+        same = (np.diff(node) == 0) & (np.diff(letter) == 0) & (np.diff(groups[tokens]) == 0) & ~last[:-1] & ~last[1:]
+        opens = np.append(True, ~same)
+        edges = np.zeros(opens.sum(), EDGE)
+        edges["letter"], edges["is_last"], edges["first_token"] = letter[opens], last[opens], tokens[opens]
+        edges["end_token"] = tokens[np.append(~same, True)] + 1
+        edges["target"] = np.where(last[opens], roots[tokens[opens]], nodes + np.cumsum(~last[opens]) - 1)
+        nodes += int((~last[opens]).sum())
+        levels.append(edges)
+        sources.append(node[opens])
+        tokens, node = tokens[~last], edges["target"][np.cumsum(opens) - 1][~last]
+
+    source, starters = np.concatenate(sources), int((groups == 0).sum())
+    first, end = np.searchsorted(source, np.arange(nodes)), np.searchsorted(source, np.arange(nodes), "right")
+    first[AFTER_GAP], end[AFTER_GAP] = 0, np.searchsorted(levels[0]["first_token"], starters)
+    gap = np.array([(SPACE, 0, starters, AFTER_GAP, False)][:starters], EDGE)
+    edges = np.concatenate([*levels, gap, levels[0][end[AFTER_GAP] :]])
+    first[AFTER_WORD], end[AFTER_WORD] = len(source), len(edges)
+    return first, end, edges

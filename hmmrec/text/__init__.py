@@ -1,0 +1,1 @@
+"""Normalisation, scan order, letter forms and the units that HMMs model."""

@@ -1,0 +1,68 @@
+"""The inventory of units: each letter form that has an HMM."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmrec.text.bidi import Direction
+from hmmrec.text.joining import FORM_NAMES, Joining, forms_of, joining_of
+
+
+class Unit(NamedTuple):
+    letter: str
+    form: str = "isolated"
+
+    def __str__(self) -> str:
+        if self.letter == " ":
+            return "<space>"
+        joins = len(self.letter) == 1 and joining_of(self.letter) not in (Joining.NONE, Joining.TRANSPARENT)
+        return f"{self.letter}:{self.form}" if joins else self.letter
+
+
+# Every inventory starts with these: the paper at both ends of a line, any letter that the model lacks, and the gap.
+MARGIN, GARBAGE, SPACE = range(3)
+_SPECIAL = (Unit("<margin>"), Unit("<garbage>"), Unit(" "))
+_LINKS = {name: links for links, name in FORM_NAMES.items()}
+
+
+@dataclass(frozen=True)
+class Inventory:
+    direction: Direction
+    units: tuple[Unit, ...] = _SPECIAL
+
+    def __len__(self) -> int:
+        return len(self.units)
+
+    def extended(self, scanned_lines: Iterable[str]) -> "Inventory":
+        """With the forms in these lines added at the end."""
+        seen = {pair for line in scanned_lines for pair in zip(line, forms_of(line, self.direction))}
+        return Inventory(self.direction, (*self.units, *sorted({Unit(*pair) for pair in seen} - set(self.units))))
+
+    @cached_property
+    def letters(self) -> dict[str, int]:
+        """A number for each letter; the special units keep theirs."""
+        return {letter: number for number, letter in enumerate(dict.fromkeys(unit.letter for unit in self.units))}
+
+    def unit_of(self, letter: str, form: str) -> int:
+        """A form that training never showed borrows the most similar form of its letter."""
+        return self._numbers.get((letter, form), GARBAGE)
+
+    def spell(self, scanned: str) -> np.ndarray:
+        """The units of a line, between two margins."""
+        return np.array([MARGIN, *map(self.unit_of, scanned, forms_of(scanned, self.direction)), MARGIN], np.int32)
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[str, str], int]:
+        def difference(form: str, other: str) -> int:
+            # The link after a letter changes its shape more than the link before it.
+            return sum(weight * abs(a - b) for weight, a, b in zip((2, 3), _LINKS[form], _LINKS[other]))
+
+        best: dict[tuple[str, str], tuple[int, int]] = {}
+        for number, unit in enumerate(self.units):
+            for form in _LINKS:
+                candidate = (difference(form, unit.form), number)
+                best[unit.letter, form] = min(best.get((unit.letter, form), candidate), candidate)
+        return {key: number for key, (_, number) in best.items()}

@@ -1,0 +1,75 @@
+"""The options of training, as a TOML file or a mapping gives them."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from hmmrec.errors import HmmrecError
+from hmmrec.features.frontend import FeatureOptions
+from hmmrec.files import PathLike, read_lines
+from hmmrec.hmm.topology import MAX_HALF
+from hmmrec.options import Options, ranged
+from hmmrec.search.decoder import SearchOptions
+from hmmrec.text.normalisation import Normalisation
+
+
+@dataclass(frozen=True)
+class HmmOptions(Options):
+    """None stands for a size that follows the data."""
+
+    states: int | None = ranged(None, 2, 2 * MAX_HALF)
+    frames_per_state: float = ranged(1.25, 1, 10)
+    context: bool = True
+    questions: Literal["both", "visual", "clustered"] = "both"
+    classes: str | None = None
+    leaves: int | None = ranged(None, 1, 100_000)
+    components: int | None = ranged(None, 1, 2_000_000)
+    variance_floor: float = ranged(0.3, 1e-3, 1)
+    smoothing: float = ranged(0.01, 1e-6, 0.4)
+    algorithm: Literal["viterbi", "baum-welch"] = "viterbi"
+
+
+@dataclass(frozen=True)
+class TransformOptions(Options):
+    lda: bool = True
+    splice: int = ranged(1, 0, 8)
+    splice_step: int = ranged(2, 1, 16)
+    dimensions: int = ranged(39, 2, 256)
+    cmllr: bool = True
+
+
+@dataclass(frozen=True)
+class LmOptions(Options):
+    unit: Literal["char", "word"] = "char"
+    order: int | None = ranged(None, 1, 100)
+
+
+@dataclass(frozen=True)
+class Config(Options):
+    kind: Literal["gaussian", "bernoulli"] = "gaussian"
+    direction: Literal["auto", "ltr", "rtl"] = "auto"
+    copies: int | None = ranged(None, 0, 100)
+    tune: bool = True
+    text: Normalisation = field(default_factory=Normalisation)
+    features: FeatureOptions = field(default_factory=FeatureOptions)
+    hmm: HmmOptions = field(default_factory=HmmOptions)
+    transforms: TransformOptions = field(default_factory=TransformOptions)
+    lm: LmOptions = field(default_factory=LmOptions)
+    search: SearchOptions = field(default_factory=SearchOptions)
+
+
+def config_table(source: PathLike | Mapping[str, Any] | None) -> Mapping[str, Any]:
+    """The options that a TOML file sets, checked; a mapping stands for itself."""
+    if source is None or isinstance(source, Mapping):
+        return source or {}
+    text = "\n".join(read_lines(source))
+    try:
+        table = tomllib.loads(text)
+        classes = Config().updated(table).hmm.classes
+    except (tomllib.TOMLDecodeError, HmmrecError) as error:
+        raise HmmrecError(f"{source}: {error}") from error
+    if classes:
+        table["hmm"]["classes"] = str(Path(source).parent / classes)
+    return table

@@ -1,0 +1,89 @@
+"""Expectation-maximisation with mixture splitting."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from hmmrec.emissions.statistics import Occupancy, class_sums
+from hmmrec.emissions.update import BernoulliRule, GaussianRule, UpdateRule
+from hmmrec.errors import HmmrecError
+from hmmrec.hmm.visual_model import VisualModel, estimate_transitions
+from hmmrec.parallel.executor import Executor
+from hmmrec.training.config import HmmOptions
+from hmmrec.training.passes import Batch, Method, Statistics, align, gather
+
+log = logging.getLogger(__name__)
+POWER = 0.4
+LEAST = 30
+GROW = 2.0
+SETTLE = 2
+REALIGN = 2
+VARSMOOTH = 50.0
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """The data of a stage, and how to learn from it."""
+
+    batches: Sequence[Batch]
+    rule: UpdateRule
+    algorithm: Method
+    executor: Executor
+
+    def align(self, model: VisualModel) -> None:
+        list(self.executor.map(partial(align, model), self.batches, "aligning"))
+
+    def gather(self, model: VisualModel, realign: bool) -> Statistics:
+        method = self.algorithm if realign or self.algorithm == "baum-welch" else "stored"
+        statistics = self.executor.sum(partial(gather, model, method), self.batches, f"{len(model.emissions.priors)} components")
+        if not statistics.frames:
+            raise HmmrecError("no line could be aligned with its transcript")
+        log.debug("%s, %d components: %.3f a frame", method, len(model.emissions.priors), statistics.log_likelihood / statistics.frames)
+        return statistics
+
+    def update(self, model: VisualModel, statistics: Statistics) -> VisualModel:
+        transitions = estimate_transitions(statistics.moves, model.topology, model.tree)
+        return replace(model, transitions=transitions, emissions=self.rule.estimate(model.emissions, statistics.sums))
+
+    def iterate(self, model: VisualModel, passes: int, realign_every: int = 1) -> VisualModel:
+        for number in range(passes):
+            model = self.update(model, self.gather(model, number % realign_every == 0))
+        return model
+
+    def grow(self, model: VisualModel, components: int, realign_every: int) -> VisualModel:
+        """Split toward that many components in all, with a few passes after each round. Needs a stored alignment."""
+        random = np.random.default_rng(0)
+        statistics = self.gather(model, False)
+        wanted = component_counts(statistics.moves.sum(1), components)
+        rounds = int(np.ceil(np.log(max((wanted / np.diff(model.emissions.first)).max(), 1)) / np.log(GROW)))
+        for number in range(1, rounds + 1):
+            model = self.update(model, statistics)
+            sizes = np.ceil(wanted / GROW ** (rounds - number))
+            model = replace(model, emissions=self.rule.split(model.emissions, sizes, random))
+            for _ in range(SETTLE):
+                model = self.update(model, self.gather(model, False))
+            statistics = self.gather(model, (rounds - number) % realign_every == 0)
+        return self.update(model, statistics)
+
+
+def component_counts(frames: np.ndarray, total: int) -> np.ndarray:
+    """Share components out among states: more for more frames, but far from in proportion."""
+    shares = frames**POWER
+    return np.clip(np.round(total * shares / shares.sum()), 1, np.clip(frames // LEAST, 1, 8 * total // len(frames) + 1))
+
+
+def update_rule(batches: Sequence[Batch], options: HmmOptions, executor: Executor) -> UpdateRule:
+    """The rule for these frames: a Gaussian's floor is a share of their variance (after LDA, of that within a state)."""
+    if batches[0].shard.frames().dtype == np.uint8:
+        return BernoulliRule(options.smoothing)
+    sums = executor.sum(_pooled, batches[:: 1 + len(batches) // 16])
+    variances = GaussianRule(1e-6).parameters(sums)["variances"][0]
+    return GaussianRule(options.variance_floor * np.minimum(variances, 1), VARSMOOTH)
+
+
+def _pooled(batch: Batch) -> np.ndarray:
+    frames = batch.frames()
+    return class_sums(frames, Occupancy.of_path(np.zeros(len(frames), np.int32)), 1, 2)

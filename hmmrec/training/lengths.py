@@ -1,0 +1,56 @@
+"""How many states each unit gets, and first alignments for a topology that has no model yet."""
+
+from functools import partial
+
+import numpy as np
+
+from hmmrec.hmm.topology import MAX_HALF, Topology
+from hmmrec.text.joining import Joining, joining_of
+from hmmrec.text.units import GARBAGE, MARGIN, SPACE, Inventory
+from hmmrec.training.em import Trainer
+from hmmrec.training.passes import UNALIGNED, Batch
+
+_PRIOR_OCCURRENCES = 2
+SPACELEN = 2
+
+
+def even_topology(inventory: Inventory, states: int) -> Topology:
+    """The same length for every letter; gaps and marks, which may take no room of their own, get the least."""
+    marks = [len(unit.letter) == 1 and joining_of(unit.letter) == Joining.TRANSPARENT for unit in inventory.units]
+    lengths = np.where(marks, 2, states)
+    lengths[[MARGIN, SPACE]] = 2
+    return Topology(lengths)
+
+
+def measured_topology(trainer: Trainer, topology: Topology, frames_per_state: float) -> Topology:
+    """Lengths that follow each unit's mean width in the stored alignment."""
+    frames, occurrences = trainer.executor.sum(partial(_widths, topology), trainer.batches)
+    # A unit that is seldom seen keeps about the length that it has.
+    states = (frames / frames_per_state + _PRIOR_OCCURRENCES * topology.lengths) / (occurrences + _PRIOR_OCCURRENCES)
+    lengths = np.clip(np.round(states), 2, 2 * MAX_HALF).astype(int)
+    lengths[[MARGIN, GARBAGE, SPACE]] = topology.lengths[[MARGIN, GARBAGE, SPACE]]
+    lengths[SPACE] = SPACELEN
+    return Topology(lengths)
+
+
+def _widths(topology: Topology, batch: Batch) -> np.ndarray:
+    units, links = batch.shard.read("units"), batch.shard.read("links")
+    widths = np.bincount(batch.chains(topology).places[links[links != UNALIGNED]], minlength=len(units))
+    return np.stack([np.bincount(units, weights, len(topology.lengths)) for weights in (widths, widths > 0)])
+
+
+def spread_evenly(topology: Topology, batch: Batch) -> None:
+    """Store the flat start: every link of a line gets the same share of its frames."""
+    bounds, first = batch.shard.read("bounds"), batch.chains(topology).first
+    batch.shard.write("links", np.interp(np.arange(bounds[-1]) + 0.5, bounds, first).astype(np.int32))
+
+
+def respread(old: Topology, new: Topology, batch: Batch) -> None:
+    """Carry the stored alignment over to other lengths: units keep their frames, and their states share them evenly."""
+    links = batch.shard.read("links")
+    aligned = links != UNALIGNED
+    places, new_places = batch.chains(old).places[links[aligned]], batch.chains(new).places
+    start, end = (np.searchsorted(places, places, side) for side in ("left", "right"))
+    first, last = (np.searchsorted(new_places, places, side) for side in ("left", "right"))
+    links[aligned] = first + ((np.arange(len(places)) - start + 0.5) / (end - start) * (last - first)).astype(int)
+    batch.shard.write("links", links)

@@ -1,0 +1,62 @@
+"""What the stages of one training run share."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from hmmrec.corpus.utterance import Skipped
+from hmmrec.emissions.update import UpdateRule
+from hmmrec.features.projection import Projection
+from hmmrec.files import PathLike
+from hmmrec.model.record import Model
+from hmmrec.parallel.executor import Executor
+from hmmrec.training.config import Config
+from hmmrec.training.em import Trainer, update_rule
+from hmmrec.training.extraction import Extraction, shards_in
+from hmmrec.training.lines import Transcribed
+from hmmrec.training.passes import Batch
+from hmmrec.training.sizes import Sizes
+from hmmrec.training.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Job:
+    """What was asked for."""
+
+    config: Config
+    lines: list[Transcribed]
+    dev: list[Transcribed]  # to tune on
+    held_out: bool  # whether `dev` came from the corpus, and so may be trained on once tuning is done
+    texts: Sequence[PathLike]
+    start: Model | None
+    adapts: bool  # whether `start` is adapted, or only lends its alignments
+    fixed: set[str]  # search options that the user chose
+
+    @property
+    def all_lines(self) -> list[Transcribed]:
+        return self.lines + self.dev * self.held_out
+
+
+@dataclass
+class Run:
+    job: Job
+    sizes: Sizes
+    workspace: Workspace
+    executor: Executor
+    skipped: Skipped
+    seconds: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def config(self) -> Config:
+        return self.job.config
+
+    def extract(self, name: str, lines: Sequence[Transcribed], extraction: Extraction) -> None:
+        start = time.perf_counter()
+        extraction.write(lines, self.workspace.features(name), self.executor, self.skipped)
+        self.seconds[f"extracting {name}"] = time.perf_counter() - start
+
+    def trainer(self, *names: str, transform: Projection | None = None, rule: UpdateRule | None = None) -> Trainer:
+        """Over the named sets of features."""
+        batches = [Batch(shard, transform) for shard in shards_in(*map(self.workspace.features, names))]
+        rule = rule or update_rule(batches, self.config.hmm, self.executor)
+        return Trainer(batches, rule, self.config.hmm.algorithm, self.executor)

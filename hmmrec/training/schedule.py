@@ -1,0 +1,85 @@
+"""Which stages a job needs, and running them with checkpoints."""
+
+import hashlib
+import logging
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hmmrec import __version__
+from hmmrec.model.encoding import checksum, encode
+from hmmrec.model.record import Model
+from hmmrec.text.visual_classes import class_files
+from hmmrec.training import adaptation, stages
+from hmmrec.training.run import Job, Run
+
+log = logging.getLogger(__name__)
+Stage = Callable[[Run, Any], Model]
+
+
+def plan(job: Job) -> dict[str, Stage]:
+    config, gaussian = job.config, job.config.kind == "gaussian"
+    writers = len({line.utterance.writer for line in job.lines} - {""})
+    steps: dict[str, Stage | None]
+    if job.adapts:
+        steps = {"adapting": adaptation.adapt}
+    else:
+        steps = {
+            "first model": adaptation.borrowed_start if job.start else stages.flat_start,
+            "unit lengths": None if job.start or config.hmm.states else stages.unit_lengths,
+            "LDA and MLLT": stages.discriminants if gaussian and config.transforms.lda else None,
+            "features of all lines": stages.all_features,
+            "full model": stages.full_model,
+            "writers": stages.writer_adaptive if gaussian and config.transforms.cmllr and writers > 1 else None,
+        }
+    steps |= {
+        "tuning": stages.tuning if job.dev and config.tune else None,
+        "held-out lines": stages.held_out_lines if job.dev and job.held_out else None,
+        "pictures of the states": stages.pictures,
+    }
+    return {name: stage for name, stage in steps.items() if stage}
+
+
+def run_stages(run: Run) -> Model:
+    steps, checkpoint = plan(run.job), run.workspace.resume()
+    done, model = (checkpoint.stages, checkpoint.model) if checkpoint else (0, None)
+    if checkpoint:
+        log.info("resuming after stage %d of %d", done, len(steps))
+        for line in run.job.lines + run.job.dev:
+            if line.utterance.origin in checkpoint.skipped:
+                run.skipped.add(line.utterance, checkpoint.skipped[line.utterance.origin])
+    for number, (name, stage) in list(enumerate(steps.items(), 1))[done:]:
+        log.info("stage %d of %d: %s", number, len(steps), name)
+        start = time.perf_counter()
+        model = stage(run, model)
+        run.seconds[name] = time.perf_counter() - start
+        log.debug("%s took %.1f s", name, run.seconds[name])
+        run.workspace.save(number, model, run.skipped)
+    assert model is not None
+    used = [line for line in run.job.all_lines if line.utterance.origin not in run.skipped.reasons]
+    report = {"trained on": f"{len(used)} lines, each with {run.sizes.copies} distorted copies"}
+    return replace(model, training=report | model.training)
+
+
+def fingerprint(job: Job) -> str:
+    """Changes whenever an input or an option does."""
+    digest = hashlib.sha256(repr((__version__, job.config, job.held_out, len(job.lines), sorted(job.fixed))).encode())
+    if job.start:
+        description, arrays = encode(job.start)
+        digest.update(f"{description}{checksum(arrays)}".encode())
+    for line in job.lines + job.dev:
+        digest.update(repr((line.utterance.id, line.utterance.writer, line.text, _stamp(line.utterance.path))).encode())
+    for path in (*job.texts, *class_files(job.config.hmm.classes)):
+        digest.update(repr(_stamp(Path(path))).encode())
+    return digest.hexdigest()
+
+
+def _stamp(path: Path) -> tuple[str, int, int] | None:
+    with suppress(OSError, ValueError):
+        status = path.stat()
+        return os.path.abspath(path), status.st_size, status.st_mtime_ns
+    return None

@@ -1,0 +1,149 @@
+"""The stages of training from scratch. Each takes the model so far and returns a better one.
+
+A stage relies only on that model and on features that earlier stages wrote, so it can be run again after a crash.
+"""
+
+import logging
+import shutil
+from dataclasses import replace
+from functools import partial
+
+from hmmrec.emissions.gaussian import GaussianMixtures
+from hmmrec.hmm.topology import MAX_HALF
+from hmmrec.hmm.visual_model import VisualModel
+from hmmrec.lm.ngrams import NgramModel
+from hmmrec.lm.text import sentences_in
+from hmmrec.model.record import Model
+from hmmrec.text.bidi import main_direction, to_scan_order
+from hmmrec.text.units import Inventory
+from hmmrec.training import lengths
+from hmmrec.training.discriminants import estimate_lda, estimate_mllt
+from hmmrec.training.em import Trainer
+from hmmrec.training.extraction import Extraction, fit_front_end
+from hmmrec.training.language_model import mixed_lm, outside_lm
+from hmmrec.training.lines import Transcribed, sample
+from hmmrec.training.run import Run
+from hmmrec.training.sizes import BOOTSTRAP_LETTERS
+from hmmrec.training.state_pictures import mean_windows
+from hmmrec.training.tuning import tune, untranscribed_marks
+from hmmrec.training.tying import tied_model, untied_model
+from hmmrec.training.writers import write_fitted
+
+log = logging.getLogger(__name__)
+_TUNING_LETTERS = 15_000
+
+
+def flat_start(run: Run, _: Model | None) -> Model:
+    config, lines = run.config, run.job.all_lines
+    direction = main_direction(line.text for line in lines) if config.direction == "auto" else config.direction
+    inventory = grown_inventory(Inventory(direction), lines)
+    lm = language_model(run, run.job.lines, inventory)
+    front_end = fit_front_end(run.job.lines, direction, config.features, config.kind == "bernoulli", run.executor)
+    states = config.hmm.states or round(config.features.frames_per_letter / config.hmm.frames_per_state)
+    topology = lengths.even_topology(inventory, min(max(states, 2), 2 * MAX_HALF))
+    run.extract("bootstrap", sample(run.job.lines, BOOTSTRAP_LETTERS), Extraction(front_end, inventory, topology))
+    trainer = run.trainer("bootstrap")
+    list(run.executor.map(partial(lengths.spread_evenly, topology), trainer.batches))
+    visual = trainer.iterate(untied_model(trainer, topology), 4)
+    visual = trainer.grow(visual, run.sizes.bootstrap_components, realign_every=1)
+    return Model(config.text, inventory, front_end, visual, lm, config.lm.unit, config.search)
+
+
+def unit_lengths(run: Run, model: Model) -> Model:
+    trainer, old = run.trainer("bootstrap"), model.visual.topology
+    trainer.align(model.visual)
+    topology = lengths.measured_topology(trainer, old, run.config.hmm.frames_per_state)
+    list(run.executor.map(partial(lengths.respread, old, topology), trainer.batches))
+    visual = trainer.iterate(untied_model(trainer, topology), 2)
+    return replace(model, visual=trainer.grow(visual, run.sizes.bootstrap_components, realign_every=2))
+
+
+def discriminants(run: Run, model: Model) -> Model:
+    trainer = run.trainer("bootstrap")
+    trainer.align(model.visual)
+    projection = estimate_lda(trainer, _tied(run, trainer, model, copies=0), run.config.transforms)
+    trainer = run.trainer("bootstrap", transform=projection)
+    visual = _tied(run, trainer, model, copies=0)
+    for components in (0, 2 * run.sizes.bootstrap_components):
+        visual = trainer.grow(visual, components, realign_every=9) if components else visual
+        rotation, visual = estimate_mllt(trainer, visual)
+        projection = projection.then(rotation)
+        trainer = run.trainer("bootstrap", transform=projection, rule=trainer.rule)
+        visual = trainer.update(visual, trainer.gather(visual, realign=False))
+    front_end = replace(model.front_end, projections=(*model.front_end.projections, projection))
+    return replace(model, front_end=front_end, visual=visual)
+
+
+def all_features(run: Run, model: Model) -> Model:
+    run.extract("all", run.job.lines, extraction_for(run, model))
+    return model
+
+
+def full_model(run: Run, model: Model) -> Model:
+    shutil.rmtree(run.workspace.features("bootstrap"), ignore_errors=True)
+    trainer = run.trainer("all")
+    trainer.align(model.visual)
+    visual = trainer.grow(_tied(run, trainer, model, run.sizes.copies), run.sizes.components, realign_every=2)
+    return replace(model, visual=trainer.iterate(visual, 2, realign_every=2))
+
+
+def writer_adaptive(run: Run, model: Model) -> Model:
+    trainer = run.trainer("all")
+    trainer.align(model.visual)
+    adapted = model.visual
+    for _ in range(SATROUNDS):
+        fitted = replace(trainer, batches=write_fitted(trainer, adapted, run.workspace.features("fitted")), algorithm="viterbi")
+        for _ in range(2):
+            adapted = fitted.update(adapted, fitted.gather(adapted, realign=False))
+    shutil.rmtree(run.workspace.features("fitted"))
+    assert isinstance(adapted.emissions, GaussianMixtures)
+    return replace(model, adapted=adapted.emissions)
+
+SATROUNDS = 2
+
+
+def tuning(run: Run, model: Model) -> Model:
+    dev = sample(run.job.dev, _TUNING_LETTERS)
+    if ignore := untranscribed_marks(run.job.lines, run.job.dev):
+        log.info("the dev transcripts never have %s, so tuning ignores it", " ".join(ignore))
+    tuned = tune(model, dev, ignore, run.job.fixed, run.executor, run.skipped)
+    if tuned is None:
+        log.warning("no dev line could be read; the search keeps its default weights")
+        return model
+    log.info("dev CER %.2f%% with LM scale %g and insertion penalty %g", tuned.cer, tuned.search.lm_scale, tuned.search.insertion_penalty)
+    report = {"tuned on": f"{len(dev)} {'held-out' if run.job.held_out else 'dev'} lines, with {tuned.cer:.2f}% CER"}
+    return replace(model, search=tuned.search, adapted=model.adapted if tuned.adapt else None, training=model.training | report)
+
+
+def held_out_lines(run: Run, model: Model) -> Model:
+    """Small corpora cannot spare the lines that tuning used."""
+    run.extract("held-out", run.job.dev, extraction_for(run, model))
+    visual = run.trainer("all", "held-out").iterate(model.visual, 3, realign_every=3)
+    return replace(model, visual=visual, lm=language_model(run, run.job.all_lines, model.inventory))
+
+
+def pictures(run: Run, model: Model) -> Model:
+    return replace(model, pictures=mean_windows(model, run.job.all_lines, run.executor))
+
+
+def grown_inventory(inventory: Inventory, lines: list[Transcribed]) -> Inventory:
+    return inventory.extended(to_scan_order(line.text, inventory.direction).text for line in lines)
+
+
+def extraction_for(run: Run, model: Model) -> Extraction:
+    return Extraction(model.front_end, model.inventory, model.visual.topology, run.sizes.copies)
+
+
+def language_model(run: Run, lines: list[Transcribed], inventory: Inventory) -> NgramModel:
+    """From the transcripts and any outside text. An inherited LM stays as it is, unless there is something to add."""
+    config, start, texts = run.config, run.job.start, [line.text for line in lines]
+    others = [outside_lm(sentences_in(run.job.texts, config.text), config.lm, inventory)] if run.job.texts else []
+    if start is not None and start.lm_unit == config.lm.unit:
+        if not others and inventory.letters.keys() == start.inventory.letters.keys():
+            return start.lm
+        others.append(start.lm)
+    return mixed_lm(texts, others, config.lm)
+
+
+def _tied(run: Run, trainer: Trainer, model: Model, copies: int) -> VisualModel:
+    return tied_model(trainer, model.visual.topology, model.inventory, run.config.hmm, run.sizes.leaves, copies)

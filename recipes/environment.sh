@@ -1,0 +1,21 @@
+# Sourced by the scripts that set themselves up: puts hmmrec on PATH, installing it into .venv if need be.
+# usage: . recipes/environment.sh [EXTRAS]      (such as `test` or `test,lint`)
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+venv=${HMMREC_VENV:-$root/.venv}
+
+if [ ! -x "$venv/bin/pip" ]; then
+  for python in "${PYTHON:-python3}" python3.13 python3.12 python3.11 python ""; do
+    [ -n "$python" ] || { echo "hmmrec needs Python 3.11 or later; set PYTHON to one" >&2; exit 1; }
+    if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then break; fi
+  done
+  "$python" -m venv "$venv"
+fi
+
+stamp=$venv/installed-${1:-base}
+if [ "$(cat "$stamp" 2>/dev/null)" != "$root $(cksum <"$root/pyproject.toml")" ]; then
+  echo "installing hmmrec into $venv" >&2
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --editable "$root${1:+[$1]}" >&2
+  echo "$root $(cksum <"$root/pyproject.toml")" >"$stamp"
+fi
+PATH=$venv/bin:$PATH

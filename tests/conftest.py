@@ -1,0 +1,69 @@
+"""A small rendered corpus and a model trained on it, shared by the tests that need the whole system."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import hmmrec
+from hmmrec.corpus.synthesis import write_rendered_corpus
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def quick():
+    return {"copies": 1, "hmm": {"components": 1500}}
+
+
+@pytest.fixture(scope="session")
+def corpora(tmp_path_factory):
+    """Folders and TSV files of rendered Arabic; the TSVs name made-up writers."""
+    folder = tmp_path_factory.mktemp("corpora")
+    for seed, (part, copies) in enumerate({"train": 2, "dev": 1, "test": 2}.items()):
+        write_rendered_corpus(ROOT / "recipes" / "demo" / f"{part}.txt", folder / part, copies, None, seed, None)
+        lines = hmmrec.read_corpus(folder / part)
+        rows = (f"{line.id}\t{part}/{line.path.name}\tw{n % 3}\t{line.text}\n" for n, line in enumerate(lines))
+        (folder / f"{part}.tsv").write_text("".join(rows), "utf-8")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model(corpora, quick, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained") / "model"
+    hmmrec.train(corpora / "train.tsv", folder, config=quick | {"tune": False}, jobs=2)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cer():
+    def measure(recognizer, corpus, **options):
+        lines = hmmrec.read_corpus(corpus)
+        readings = recognizer.recognize_corpus(lines, **options)
+        return hmmrec.score(corpus, {line.id: reading.text for line, reading in zip(lines, readings)}).cer
+
+    return measure
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the program in an empty folder, in the C locale, and checks its exit status."""
+
+    def call(*arguments, status=0, stdin=""):
+        command = [sys.executable, "-m", "hmmrec", *map(str, arguments)]
+        environment = os.environ | {"PYTHONPATH": str(ROOT), "LC_ALL": "C"}
+        result = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", cwd=tmp_path, env=environment)
+        assert "Traceback" not in result.stderr and result.returncode == status, result.stderr
+        return result
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(os.environ.get("HMMREC_DATA", ROOT.parent / "shared" / "data"))
+    if not (folder / "saintgall").is_dir():
+        pytest.skip("the real corpora are absent; set HMMREC_DATA to their folder")
+    return folder

@@ -1,0 +1,20 @@
+import pytest
+
+from hmmrec.lexicon.lexicon import Entry, entries_of, tokenise, unit_of
+
+
+@pytest.mark.parametrize("word", ["plain", "+", "c++", "+1", "a+b", "\\", "a\\+", "<s>", "<unk>", "<space>"])
+def test_any_word_is_a_token_that_spells_it_and_joins_nothing(word):
+    (token,) = tokenise(word, "word")
+    assert entries_of([token], "word") == [Entry(token, word)]
+
+
+def test_plus_marks_prefixes_and_suffixes():
+    assert entries_of(["و+", "+ها", "+"], "word") == [Entry("و+", "و", False, True), Entry("+ها", "ها", True), Entry("+", "+")]
+
+
+def test_characters():
+    tokens = tokenise("a +", "char")
+    assert tokens == ["a", "<space>", "+"]
+    assert [entry.spelling for entry in entries_of(tokens, "char")] == ["a", " ", "+"]
+    assert (unit_of([*tokens, "<s>"]), unit_of(["a", "ab"])) == ("char", "word")
