@@ -52,9 +52,13 @@ def random_visual_model(units, random, longest=4, dimensions=2):
     means = random.normal(size=len(pairs))
     sums = 10 * np.column_stack([np.ones(len(pairs)), means, 1 + means**2])
     questions = {f"question {n}": random.random(units) < 0.5 for n in range(12)}
-    tree = grow_tree(ContextStatistics(*pairs.T, sums), slots, questions, GaussianRule(0.1).log_likelihood, 3 * slots, 1)
+    tree = grow_tree(
+        ContextStatistics(*pairs.T, sums), slots, questions, GaussianRule(0.1).log_likelihood, 3 * slots, 1
+    )
     transitions = estimate_transitions(random.uniform(0, 20, (tree.states, 3)), topology, tree)
-    return VisualModel(topology, tree, transitions, random_gaussians(random.integers(1, 3, tree.states), dimensions, random))
+    return VisualModel(
+        topology, tree, transitions, random_gaussians(random.integers(1, 3, tree.states), dimensions, random)
+    )
 
 
 def chain_states(model, units):

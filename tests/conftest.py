@@ -54,7 +54,9 @@ def run(tmp_path):
     def call(*arguments, status=0, stdin=""):
         command = [sys.executable, "-m", "hmmrec", *map(str, arguments)]
         environment = os.environ | {"PYTHONPATH": str(ROOT), "LC_ALL": "C"}
-        result = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", cwd=tmp_path, env=environment)
+        result = subprocess.run(
+            command, input=stdin, capture_output=True, encoding="utf-8", cwd=tmp_path, env=environment
+        )
         assert "Traceback" not in result.stderr and result.returncode == status, result.stderr
         return result
 

@@ -10,7 +10,9 @@ from hmmrec.files import text_output
 def decode(
     model: ModelFolder,
     inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Corpora, folders or line images.")],
-    lm: Annotated[Path | None, typer.Option(metavar="FILE", help="An ARPA language model over characters or words.")] = None,
+    lm: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An ARPA language model over characters or words.")
+    ] = None,
     lexicon: Annotated[Path | None, typer.Option(metavar="FILE", help="Read only these words, one a line.")] = None,
     lm_scale: Annotated[float | None, typer.Option(help="Replace the tuned weight of the language model.")] = None,
     insertion_penalty: Annotated[float | None, typer.Option(help="Replace the tuned cost of each letter.")] = None,

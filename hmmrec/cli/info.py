@@ -13,7 +13,9 @@ def info(
     tree: Annotated[bool, typer.Option("--tree", help="Print the tying tree.")] = False,
     lm: Annotated[bool, typer.Option("--lm", help="Print the language model as ARPA.")] = False,
     draw_units: Annotated[bool, typer.Option("--draw-units", help="Draw each unit's states into OUT.png.")] = False,
-    draw_line: Annotated[Path | None, typer.Option(metavar="IMAGE", help="Draw each front-end stage of a line into OUT.png.")] = None,
+    draw_line: Annotated[
+        Path | None, typer.Option(metavar="IMAGE", help="Draw each front-end stage of a line into OUT.png.")
+    ] = None,
     output: Output = None,
     overwrite: Overwrite = False,
 ) -> None:

@@ -10,7 +10,9 @@ from hmmrec.errors import HmmrecError
 from hmmrec.files import text_output
 
 app = typer.Typer(help="Estimate and evaluate n-gram language models.", no_args_is_help=True, rich_markup_mode=None)
-Texts = Annotated[list[Path] | None, typer.Argument(metavar="[TEXT]...", help="A sentence a line.  [default: standard input]")]
+Texts = Annotated[
+    list[Path] | None, typer.Argument(metavar="[TEXT]...", help="A sentence a line.  [default: standard input]")
+]
 
 
 class Unit(StrEnum):
@@ -21,7 +23,9 @@ class Unit(StrEnum):
 @app.command()
 def train(
     texts: Texts = None,
-    order: Annotated[int | None, typer.Option(min=1, max=100, metavar="N", help="[default: 3 for words, 7 for characters]")] = None,
+    order: Annotated[
+        int | None, typer.Option(min=1, max=100, metavar="N", help="[default: 3 for words, 7 for characters]")
+    ] = None,
     unit: Annotated[Unit, typer.Option(case_sensitive=False, help="What a token is.")] = Unit.word,
     output: Output = None,
     overwrite: Overwrite = False,

@@ -11,7 +11,9 @@ log = logging.getLogger(__name__)
 
 def score(
     reference: Annotated[Path, typer.Argument(metavar="REFERENCE", help="A corpus, or rows of id<TAB>text.")],
-    hypotheses: Annotated[Path | None, typer.Argument(metavar="[HYPOTHESES]", help="Rows of id<TAB>text.  [default: standard input]")] = None,
+    hypotheses: Annotated[
+        Path | None, typer.Argument(metavar="[HYPOTHESES]", help="Rows of id<TAB>text.  [default: standard input]")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     ignore: Annotated[str, typer.Option(metavar="CHARS", help="Delete these characters from both sides first.")] = "",
 ) -> None:
@@ -22,13 +24,16 @@ def score(
     for name in result.missing:
         log.warning("%s has no hypothesis; it counts as deleted", name)
     if result.extra:
-        log.warning("%d hypotheses have no reference and are not counted, such as %s", len(result.extra), result.extra[0])
+        log.warning(
+            "%d hypotheses have no reference and are not counted, such as %s", len(result.extra), result.extra[0]
+        )
     if as_json:
         print(json.dumps({"wer": result.wer, "cer": result.cer, **asdict(result)}, ensure_ascii=False))
         return
     for name, rate, unit in (("WER", result.words, "words"), ("CER", result.characters, "characters")):
         print(
-            f"{name} {rate.rate:.2f}% (95% interval {rate.interval[0]:.2f} to {rate.interval[1]:.2f}): {rate.substitutions} "
-            f"substitutions, {rate.deletions} deletions, {rate.insertions} insertions in {rate.length} {unit}"
+            f"{name} {rate.rate:.2f}% (95% interval {rate.interval[0]:.2f} to {rate.interval[1]:.2f}): "
+            f"{rate.substitutions} substitutions, {rate.deletions} deletions, {rate.insertions} insertions "
+            f"in {rate.length} {unit}"
         )
     print(f"{result.lines} lines, {len(result.missing)} with no hypothesis")

@@ -11,13 +11,22 @@ from hmmrec.errors import HmmrecError, LineError
 
 Result = TypeVar("Result")
 ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", help="The model's folder.")]
-Corpus = Annotated[Path, typer.Argument(metavar="CORPUS", help="A TSV of id, path, writer, text, or a folder of images with .gt.txt files.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write here instead of to standard output.")]
+Corpus = Annotated[
+    Path,
+    typer.Argument(metavar="CORPUS", help="A TSV of id, path, writer, text, or a folder of images with .gt.txt files."),
+]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="OUT", help="Write here instead of to standard output.")
+]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output file if it exists.")]
-Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Threads to use.  [default: every core]")]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Threads to use.  [default: every core]")
+]
 
 
-def successes(lines: Sequence[Utterance], outcomes: Iterable[Result | LineError], verb: str) -> Iterator[tuple[Utterance, Result]]:
+def successes(
+    lines: Sequence[Utterance], outcomes: Iterable[Result | LineError], verb: str
+) -> Iterator[tuple[Utterance, Result]]:
     """The lines that worked. The others are named, and it is an error if there are only those."""
     skipped = Skipped()
     for outcome, line in zip(outcomes, lines):

@@ -15,11 +15,22 @@ class Kind(StrEnum):
 def train(
     corpus: Corpus,
     model: ModelFolder,
-    dev: Annotated[Path | None, typer.Option(metavar="CORPUS", help="Lines to tune on.  [default: held out from CORPUS]")] = None,
-    kind: Annotated[Kind | None, typer.Option(case_sensitive=False, help="The emission model.  [default: gaussian]")] = None,
-    start: Annotated[Path | None, typer.Option("--from", metavar="MODEL", help="Adapt this model or, with another --kind, use its alignments.")] = None,
-    text: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="More text for the language model; may be repeated.")] = None,
-    config: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Options of the front end, model, LM and search.")] = None,
+    dev: Annotated[
+        Path | None, typer.Option(metavar="CORPUS", help="Lines to tune on.  [default: held out from CORPUS]")
+    ] = None,
+    kind: Annotated[
+        Kind | None, typer.Option(case_sensitive=False, help="The emission model.  [default: gaussian]")
+    ] = None,
+    start: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="MODEL", help="Adapt this model or, with another --kind, use its alignments."),
+    ] = None,
+    text: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="More text for the language model; may be repeated.")
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="Options of the front end, model, LM and search.")
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     """Train a model. A stopped run resumes from its last finished stage."""

@@ -14,10 +14,15 @@ from types import ModuleType
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core import event
 
 log = logging.getLogger(__name__)
 _SETTINGS = {"error_model": "numpy", "_nrt": False}
+# Casts for kernels. There, annotations such as `float` name a kind of number, and Numba infers its width.
+float32: Any = np.float32
+int32: Any = np.int32
+int64: Any = np.int64
 
 
 def kernel(function: Callable[..., Any]) -> Any:

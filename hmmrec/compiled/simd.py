@@ -51,7 +51,9 @@ def _element(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> A
 def _llvm(builder: Any, name: str, *operands: Any) -> Any:
     kind = operands[0].type
     signature = ir.FunctionType(kind, [kind] * len(operands))
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{kind.count}f32"), operands)
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{kind.count}f32"), operands
+    )
 
 
 def _lanewise(operation: Callable[..., Any], *kinds: Any) -> Any:
@@ -91,7 +93,7 @@ def _loader(lanes: int) -> Any:
 def _filler(lanes: int) -> Any:
     def fill(typing: Any, value: Any) -> Any:
         vector = Vector(types.float32, lanes)
-        return vector(value), lambda context, builder, _, values: _broadcast(context, builder, *values, value, vector)
+        return vector(value), lambda context, builder, _, values: _broadcast(context, builder, values[0], value, vector)
 
     return intrinsic(fill)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmrec.compiled.jit import inline
+from hmmrec.compiled.jit import inline, int64
 
 EMPTY = -1
 
@@ -23,7 +23,7 @@ def new_table(entries: int) -> Table:
 @inline
 def scatter(key: int) -> int:
     """Fibonacci hashing: 31 well-mixed bits."""
-    return np.int64((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(33))  # type: ignore[return-value]
+    return int64((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(33))
 
 
 @inline

@@ -44,8 +44,16 @@ def _shaped(scanned: str, direction: Direction) -> str:
         if form.endswith("-ligature"):
             if form != "final-ligature":
                 step = 1 if direction == "rtl" else -1
-                alef = next(scanned[i] for i in range(index, len(scanned) if step > 0 else -1, step) if forms[i] == "final-ligature")
-                glyphs.append(_presentation_forms().get((letter + alef, "isolated" if form == "initial-ligature" else "final"), letter + alef))
+                alef = next(
+                    scanned[i]
+                    for i in range(index, len(scanned) if step > 0 else -1, step)
+                    if forms[i] == "final-ligature"
+                )
+                glyphs.append(
+                    _presentation_forms().get(
+                        (letter + alef, "isolated" if form == "initial-ligature" else "final"), letter + alef
+                    )
+                )
         else:
             glyphs.append(_presentation_forms().get((letter, form), letter))
     return from_left_to_right("".join(glyphs), direction)

@@ -13,7 +13,9 @@ from hmmrec.text.bidi import main_direction
 from hmmrec.text.normalisation import Normalisation
 
 
-def write_rendered_corpus(text: Path, folder: Path, copies: int, font: Path | None, seed: int, jobs: int | None) -> None:
+def write_rendered_corpus(
+    text: Path, folder: Path, copies: int, font: Path | None, seed: int, jobs: int | None
+) -> None:
     """A folder of images with `.gt.txt` files."""
     if folder.exists() and any(folder.iterdir()):
         raise HmmrecError(f"{folder} is not empty; name a new folder")
@@ -27,7 +29,9 @@ def write_rendered_corpus(text: Path, folder: Path, copies: int, font: Path | No
     folder.mkdir(parents=True, exist_ok=True)
 
     def write(number: int) -> None:
-        render_line(lines[number], direction, face, np.random.default_rng([seed, number])).save(folder / f"{number:06}.png")
+        render_line(lines[number], direction, face, np.random.default_rng([seed, number])).save(
+            folder / f"{number:06}.png"
+        )
         (folder / f"{number:06}.gt.txt").write_text(lines[number] + "\n", "utf-8")
 
     with Executor(jobs) as executor:

@@ -7,8 +7,8 @@ from hmmrec.emissions.statistics import Occupancy, accumulate
 from hmmrec.emissions.transforms import best_transform, cmllr_statistics, identity_prior
 from hmmrec.features.projection import Projection
 
-PRIORF = 500.0
-ROUNDS = 2
+_PRIOR_FRAMES = 400.0
+_ROUNDS = 2  # of choosing components and solving
 _MOST_FRAMES = 20_000
 
 
@@ -16,7 +16,7 @@ class WriterFitter:
     """Estimates writers' transforms toward one model. With few frames, a transform stays near no change."""
 
     def __init__(self, model: GaussianMixtures) -> None:
-        self.model, self._prior = model, identity_prior(model, PRIORF)
+        self.model, self._prior = model, identity_prior(model, _PRIOR_FRAMES)
 
     def fit(self, frames: np.ndarray, states: np.ndarray) -> Projection:
         """`states` has each frame's tied state; a negative one leaves the frame out."""
@@ -24,7 +24,7 @@ class WriterFitter:
         chosen = chosen[:: 1 + len(chosen) // _MOST_FRAMES]
         frames, occupancy = frames[chosen], Occupancy.of_path(states[chosen])
         transform = Projection(np.eye(frames.shape[1]), np.zeros(frames.shape[1]))
-        for _ in range(ROUNDS):
+        for _ in range(_ROUNDS):
             statistics = cmllr_statistics(self.model, frames, accumulate(self.model, transform(frames), occupancy).best)
             statistics += self._prior
             transform = best_transform(statistics)

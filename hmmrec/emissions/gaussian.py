@@ -47,13 +47,14 @@ def _score_block(weights: Any, first: Any, dimensions: int, frames: Any, block: 
     stride = (2 * dimensions + 16) // 16 * 16
     start = block * dimensions * BLOCK
     best, total = simd.fill16(-1e30), simd.fill16(0)
-    for component in range(first[state], first[state + 1] - 3, 4):
-        a, b, c, d = _four_components(weights, component * stride, stride, frames, start, dimensions)
+    last = first[state + 1] - 1
+    for component in range(first[state], last, 4):
+        a, b, c, d = _four_components(weights, component * stride, last * stride, stride, frames, start, dimensions)
         top = simd.maximum(best, simd.maximum(simd.maximum(a, b), simd.maximum(c, d)))
         fresh = simd.add(simd.add(_share(a, top), _share(b, top)), simd.add(_share(c, top), _share(d, top)))
         best, total = top, simd.multiply_add(total, _share(best, top), fresh)
-    for component in range(first[state + 1] - (first[state + 1] - first[state]) % 4, first[state + 1]):
-        a = _one_component(weights, component * stride, frames, start, dimensions)
+    if (last - first[state]) % 4 == 0:
+        a = _one_component(weights, last * stride, frames, start, dimensions)
         top = simd.maximum(best, a)
         best, total = top, simd.multiply_add(total, _share(best, top), _share(a, top))
     simd.store(out, 0, simd.add(best, simd.log(total)))
@@ -65,9 +66,11 @@ def _share(score: Any, top: Any) -> Any:
 
 
 @inline
-def _four_components(weights: Any, a: int, stride: int, frames: Any, start: int, dimensions: int) -> Any:
-    b, c, d = a + stride, a + 2 * stride, a + 3 * stride
-    a1, b1, c1, d1 = simd.fill16(weights[a]), simd.fill16(weights[b]), simd.fill16(weights[c]), simd.fill16(weights[d])
+def _four_components(weights: Any, a: int, last: int, stride: int, frames: Any, start: int, dimensions: int) -> Any:
+    """From row `a` on. Rows past `last` repeat it, with a score that counts for nothing."""
+    b, c, d = a + stride, min(a + 2 * stride, last), min(a + 3 * stride, last)
+    a1, b1 = simd.fill16(weights[a]), simd.fill16(weights[b])
+    c1, d1 = simd.fill16(weights[c] if c > b else -np.inf), simd.fill16(weights[d] if d > c else -np.inf)
     a2 = b2 = c2 = d2 = simd.fill16(0)
     for i in range(1, dimensions + 1):
         x, j = simd.load16(frames, start + (i - 1) * BLOCK), i + dimensions

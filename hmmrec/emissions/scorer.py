@@ -33,11 +33,15 @@ class Scorer(NamedTuple):
     scored_block: np.ndarray
 
 
-def new_scorer(score_block: Callable[..., None], weights: np.ndarray, first: np.ndarray, width: int, frames: np.ndarray) -> Scorer:
+def new_scorer(
+    score_block: Callable[..., None], weights: np.ndarray, first: np.ndarray, width: int, frames: np.ndarray
+) -> Scorer:
     scores = aligned_zeros((len(first), BLOCK))
     scores[-1] = -np.inf
     address = callback(score_block, _SIGNATURE).address
-    return Scorer(address, weights.ravel(), first, width, frames.ravel().view(np.float32), scores, np.full(len(first), -1))
+    return Scorer(
+        address, weights.ravel(), first, width, frames.ravel().view(np.float32), scores, np.full(len(first), -1)
+    )
 
 
 def all_scores(scorer: Scorer, frames: int) -> np.ndarray:
@@ -72,7 +76,9 @@ def _score_all(scorer: Scorer, out: np.ndarray) -> None:
 
 
 @intrinsic
-def _call(typing: Any, address: Any, weights: Any, first: Any, width: Any, frames: Any, block: Any, state: Any, out: Any) -> Any:
+def _call(
+    typing: Any, address: Any, weights: Any, first: Any, width: Any, frames: Any, block: Any, state: Any, out: Any
+) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         arguments = [
             context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value

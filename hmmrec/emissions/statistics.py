@@ -40,7 +40,9 @@ class _Scratch(NamedTuple):
 def accumulate(model: Mixtures, frames: np.ndarray, occupancy: Occupancy) -> ComponentStatistics:
     weights = model.natural_weights
     sums, best = aligned_zeros(weights.shape), np.empty(len(occupancy.frames), np.int32)
-    scratch = _Scratch(aligned_zeros(weights.shape[1:]), aligned_zeros((round_up(int(np.diff(model.first).max()), 16),)))
+    scratch = _Scratch(
+        aligned_zeros(weights.shape[1:]), aligned_zeros((round_up(int(np.diff(model.first).max()), 16),))
+    )
     # Going state by state keeps a state's weights and sums in the first cache.
     order = np.argsort(occupancy.states.astype(np.min_scalar_type(model.states)), kind="stable")
     log_likelihood = _accumulate(weights, model.first, model.powers, frames, occupancy, order, scratch, sums, best)
@@ -93,7 +95,9 @@ def _accumulate(
 
 
 @kernel
-def _sum_classes(powers: int, frames: np.ndarray, occupancy: Occupancy, expansion: np.ndarray, sums: np.ndarray) -> None:
+def _sum_classes(
+    powers: int, frames: np.ndarray, occupancy: Occupancy, expansion: np.ndarray, sums: np.ndarray
+) -> None:
     for entry in range(len(occupancy.frames)):
         _expand(frames[occupancy.frames[entry]], powers, expansion)
         _add_row(sums, occupancy.states[entry], expansion, occupancy.weights[entry])

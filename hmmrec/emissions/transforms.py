@@ -4,7 +4,7 @@ Both maximise  count * log|det A| - sum over rows i of (w_i G_i w_i / 2 - w_i k_
 one row at a time (Gales, 1998 and 1999).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -42,12 +42,10 @@ def mllt_statistics(model: GaussianMixtures, frames: np.ndarray, components: np.
 
 def identity_prior(model: GaussianMixtures, frames: float) -> TransformStatistics:
     """The CMLLR statistics of frames drawn from the model itself, whose best transform is no change."""
-    means = np.column_stack([model.means, np.ones(len(model.means))])
-    weights = frames * model.priors[:, None] / model.states / model.variances
-    quadratic = np.stack([(means.T * column) @ means for column in weights.T])
-    diagonal = np.arange(model.dimensions)
-    quadratic[:, diagonal, diagonal] += weights.T @ model.variances
-    return TransformStatistics(frames, quadratic, (weights * model.means).T @ means)
+    weights = np.float32(frames / model.states) * model.priors[:, None] / model.variances
+    statistics, diagonal = _statistics(model.means, model.means, weights), np.arange(model.dimensions)
+    statistics.quadratic[:, diagonal, diagonal] += weights.T @ model.variances
+    return replace(statistics, count=frames)
 
 
 def best_transform(statistics: TransformStatistics) -> Projection:
@@ -55,7 +53,14 @@ def best_transform(statistics: TransformStatistics) -> Projection:
     inverses = np.linalg.inv(statistics.quadratic + 1e-6 * statistics.count * np.eye(dimensions + 1))
     rows = np.eye(dimensions, dimensions + 1)
     for _ in range(_SWEEPS):
-        _sweep(rows, np.linalg.inv(rows[:, :-1]).T.copy(), inverses, statistics.linear, float(statistics.count), np.empty((3, dimensions + 1)))
+        _sweep(
+            rows,
+            np.linalg.inv(rows[:, :-1]).T.copy(),
+            inverses,
+            statistics.linear,
+            float(statistics.count),
+            np.empty((3, dimensions + 1)),
+        )
     return Projection(rows[:, :-1].T.copy(), rows[:, -1].copy())
 
 
@@ -86,7 +91,9 @@ def _outer_products(frames: np.ndarray, products: np.ndarray) -> None:
 
 
 @kernel
-def _sweep(rows: np.ndarray, cofactors: np.ndarray, inverses: np.ndarray, linear: np.ndarray, count: float, scratch: np.ndarray) -> None:
+def _sweep(
+    rows: np.ndarray, cofactors: np.ndarray, inverses: np.ndarray, linear: np.ndarray, count: float, scratch: np.ndarray
+) -> None:
     """Give each row its best value for the others. `cofactors` is inv(A).T, kept current by Sherman-Morrison."""
     size = len(rows)
     along, toward, change = scratch[0], scratch[1], scratch[2]

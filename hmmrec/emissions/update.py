@@ -43,7 +43,9 @@ class UpdateRule(ABC):
         """One EM step. A starved component or state keeps its values."""
         counts, state = sums[:, 0], model.state_of
         totals = np.add.reduceat(counts, model.first[:-1])[state]
-        priors = np.where(totals > _STARVED, np.maximum(counts / np.maximum(totals, _STARVED), _LEAST_PRIOR), model.priors)
+        priors = np.where(
+            totals > _STARVED, np.maximum(counts / np.maximum(totals, _STARVED), _LEAST_PRIOR), model.priors
+        )
         fed = (counts > _STARVED)[:, None]
         found = self._updated_parameters(model, sums)
         changes = {name: np.where(fed, values, getattr(model, name)) for name, values in found.items()}
@@ -67,7 +69,11 @@ class UpdateRule(ABC):
         source = np.repeat(np.arange(len(state)), copies)
         sign = (copies[source] - 1) * np.where(np.diff(source, prepend=-1) > 0, 1, -1)
         steps = 0.2 * random.standard_normal(model.means.shape, np.float32)[source] * sign[:, None].astype(np.float32)
-        grown = select(replace(model, priors=(model.priors / copies).astype(np.float32)), source, np.add.reduceat(copies, model.first[:-1]))
+        grown = select(
+            replace(model, priors=(model.priors / copies).astype(np.float32)),
+            source,
+            np.add.reduceat(copies, model.first[:-1]),
+        )
         return self.nudged(grown, steps)
 
 
@@ -99,20 +105,29 @@ class GaussianRule(UpdateRule):
 
     def parameters(self, sums: np.ndarray) -> dict[str, np.ndarray]:
         means, squares = np.split(_moments(sums), 2, axis=-1)
-        return {"means": means.astype(np.float32), "variances": np.maximum(squares - means**2, self.floor).astype(np.float32)}
+        return {
+            "means": means.astype(np.float32),
+            "variances": np.maximum(squares - means**2, self.floor).astype(np.float32),
+        }
 
     def _updated_parameters(self, model: Mixtures, sums: np.ndarray) -> dict[str, np.ndarray]:
         assert isinstance(model, GaussianMixtures)
-        counts, (means, squares) = sums[:, :1].astype(np.float32), np.split(_moments(sums).astype(np.float32), 2, axis=-1)
+        counts, (means, squares) = (
+            sums[:, :1].astype(np.float32),
+            np.split(_moments(sums).astype(np.float32), 2, axis=-1),
+        )
         scatter = counts * np.maximum(squares - means**2, 0)
 
         def drawn(scatters: np.ndarray, frames: np.ndarray, target: np.ndarray) -> np.ndarray:
             return (scatters + self.shared_frames * target) / (frames + self.shared_frames + 1e-10)
 
         def misfit(variances: np.ndarray, centres: np.ndarray) -> float:
-            return (counts * np.log(variances) + (scatter + counts * (centres - means) ** 2) / variances).sum(dtype=float)
+            return (counts * np.log(variances) + (scatter + counts * (centres - means) ** 2) / variances).sum(
+                dtype=float
+            )
 
-        by_state = drawn(*(np.add.reduceat(part, model.first[:-1]) for part in (scatter, counts)), scatter.sum(0) / counts.sum())
+        state_scatter, state_counts = (np.add.reduceat(part, model.first[:-1]) for part in (scatter, counts))
+        by_state = drawn(state_scatter, state_counts, scatter.sum(0) / counts.sum())
         variances = np.maximum(drawn(scatter, counts, by_state[model.state_of]), self.floor).astype(np.float32)
         # Smoothing may cost more than the new means gain. The old variances then stay, so the likelihood cannot fall.
         better = misfit(variances, means) <= misfit(model.variances, model.means)

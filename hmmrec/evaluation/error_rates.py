@@ -39,7 +39,9 @@ def error_rate(references: Sequence[Sequence[str]], hypotheses: Sequence[Sequenc
     errors, length = lines.sum(0).tolist()
     if not length:
         raise HmmrecError("the reference has no text, so there is no error rate")
-    return ErrorRate(100 * errors / length, _interval(lines), edits["replace"], edits["delete"], edits["insert"], length)
+    return ErrorRate(
+        100 * errors / length, _interval(lines), edits["replace"], edits["delete"], edits["insert"], length
+    )
 
 
 def _interval(lines: np.ndarray) -> tuple[float, float]:

@@ -1,6 +1,5 @@
 """Pictures of what the front end does to a line, and of what a model's states look like."""
 
-
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
@@ -32,7 +31,12 @@ def draw_front_end(model: Model, source: ImageLike) -> Image.Image:
         "windows, side by side": _side_by_side(windows),
         "feature vectors": _paper(features if front_end.binary else features / 6 + 0.5),
     }
-    return _sheet([(label, band.resize((_WIDTH - 2 * _GAP, min(160, band.height * _WIDTH // band.width + 1)))) for label, band in bands.items()])
+    return _sheet(
+        [
+            (label, band.resize((_WIDTH - 2 * _GAP, min(160, band.height * _WIDTH // band.width + 1))))
+            for label, band in bands.items()
+        ]
+    )
 
 
 def draw_units(model: Model) -> Image.Image:

@@ -43,7 +43,10 @@ def score(reference: Texts, hypotheses: Texts | None, ignore: str = "") -> Score
 
     wanted, found = _texts(reference), _texts(hypotheses)
     if not wanted.keys() & found.keys():
-        examples = [f"{side} start with {next(iter(texts))!r}" if texts else f"{side} are empty" for side, texts in (("the references", wanted), ("the hypotheses", found))]
+        examples = [
+            f"{side} start with {next(iter(texts))!r}" if texts else f"{side} are empty"
+            for side, texts in (("the references", wanted), ("the hypotheses", found))
+        ]
         raise HmmrecError(f"there is no id to compare: {examples[0]}, and {examples[1]}")
     references, guesses = [cleaned(text) for text in wanted.values()], [cleaned(found.get(name, "")) for name in wanted]
     return Score(

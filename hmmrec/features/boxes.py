@@ -10,7 +10,6 @@ from hmmrec.features.measured_line import MeasuredLine
 from hmmrec.features.windows import COLUMNS_A_FRAME
 
 _INK = 0.3
-SNAP = 2
 _TALLER = 1.6  # than the normalised line, which cuts off long ascenders
 
 
@@ -24,14 +23,14 @@ class Boxes(NamedTuple):
 def unit_boxes(front_end: FrontEnd, line: MeasuredLine, bounds: np.ndarray, gaps: np.ndarray) -> Boxes:
     """Unit i starts at frame `bounds[i]`. Sides are taken on the centre line; top and bottom are its ink's.
 
-    A window sees a word before it reaches it, so a side that meets a gap (`gaps[i]`) or an end moves to the ink.
+    A gap (`gaps[i]`) takes a few frames even where words touch; any ink in it goes back to the letters beside it.
     """
     columns, height = front_end.columns(line), int(_TALLER * front_end.options.height)
     ink = resample(line.ink, columns, height)
     edges = np.minimum(COLUMNS_A_FRAME * bounds, len(ink))
     rows = np.arange(height) - (height - 1) / 2
     body = ink[:, np.abs(rows) < front_end.options.height / 2].sum(1)
-    edges = _snapped(edges, gaps, body)
+    edges = _on_paper(edges, gaps, body)
     step = columns.x[1] - columns.x[0]
     x = line.source_x(columns.x[0] + (edges - 0.5) * step)
     inked = ink > _INK
@@ -40,18 +39,18 @@ def unit_boxes(front_end: FrontEnd, line: MeasuredLine, bounds: np.ndarray, gaps
     lower = np.where(has_ink, centre + columns.dy * rows[::-1][inked[:, ::-1].argmax(1)], centre)
     starts = np.minimum(edges, len(ink) - 1)
     top, bottom = np.minimum.reduceat(upper, starts)[:-1], np.maximum.reduceat(lower, starts)[:-1]
-    return Boxes(np.minimum(x[:-1], x[1:]), np.maximum(x[:-1], x[1:]), line.source_y(top - 0.5), line.source_y(bottom + 0.5))
+    return Boxes(
+        np.minimum(x[:-1], x[1:]), np.maximum(x[:-1], x[1:]), line.source_y(top - 0.5), line.source_y(bottom + 0.5)
+    )
 
 
-def _snapped(edges: np.ndarray, gaps: np.ndarray, profile: np.ndarray) -> np.ndarray:
-    """Make each gap, and each margin, the widest run of paper near where the model put it."""
-    edges, reach = np.r_[0, edges, len(profile)], SNAP * COLUMNS_A_FRAME
+def _on_paper(edges: np.ndarray, gaps: np.ndarray, profile: np.ndarray) -> np.ndarray:
+    """Narrow each gap, and each margin, to its widest run of paper."""
+    edges = np.r_[0, edges, len(profile)]
     for gap in np.flatnonzero(np.r_[True, gaps, True]):
-        start = max(edges[gap] - reach, edges[gap - 1] + 1 if gap else 0)
-        end = min(edges[gap + 1] + reach, edges[gap + 2] - 1 if gap + 2 < len(edges) else len(profile))
+        start, end = edges[gap : gap + 2]
         if start < end:
             paper = profile[start:end] <= profile[start:end].min() + _INK
-            changes = start + np.flatnonzero(np.diff(paper, prepend=False, append=False))
-            widest = (changes[1::2] - changes[0::2]).argmax()
-            edges[gap : gap + 2] = changes[2 * widest : 2 * widest + 2]
+            runs = start + np.flatnonzero(np.diff(paper, prepend=False, append=False)).reshape(-1, 2)
+            edges[gap : gap + 2] = runs[np.diff(runs).argmax()]
     return edges[1:-1]

@@ -31,20 +31,23 @@ class Geometry:
 
 
 def measure(ink: np.ndarray) -> Geometry:
-    centre, spread = _centre_line(ink)
+    centre, spread = centre_line(ink)
     step = spread / _ROWS_A_SPREAD
     smooth = blur(ink, 0.4 * step, 0.4 * step) if step > 1 else ink
     xs = np.arange(-2 * _ROWS * step, ink.shape[1] + 2 * _ROWS * step, step)
     ys, steps = np.interp(xs, np.arange(ink.shape[1]), centre), np.full(len(xs), step)
     slant = _slant(resample(smooth, Columns(xs, ys, 0 * steps, steps), _ROWS))
     upright = resample(smooth, Columns(xs, ys, slant * steps, steps), _ROWS)
-    profile = upright.sum(1)
-    inked = xs[profile >= min(0.5, profile.max() / 2)]
+    darkest = upright.max(1)
+    inked = xs[darkest >= 0.2 * darkest.max()]
     return Geometry(centre, spread, slant, step * _pitch(upright), float(inked[0]), float(inked[-1]))
 
 
-def _centre_line(ink: np.ndarray) -> tuple[np.ndarray, float]:
-    """Start from the densest row, then move to the local mean of the ink near it, so that other lines count little."""
+def centre_line(ink: np.ndarray) -> tuple[np.ndarray, float]:
+    """The centre's row for each column, and the spread around it.
+
+    It starts at the densest row, then moves to the local mean of the ink near it, so that other lines count little.
+    """
     height, width = ink.shape
     cell = max(1, height // 8)
     coarse = np.add.reduceat(ink, np.arange(0, width, cell), axis=1)

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from hmmrec.corpus.images import GreyImage, ImageLike, load_grey
 from hmmrec.errors import LineError
-from hmmrec.features.geometry import Geometry, measure
+from hmmrec.features.geometry import Geometry, centre_line, measure
 from hmmrec.features.ink import ink_of
 from hmmrec.text.bidi import Direction
 
 _MOST_ASPECT = 1000
 _MOST_BANDS = 3  # a line, with parts of the lines above and below
-INTRUDE = 0.0
 
 
 @dataclass(frozen=True)
@@ -42,15 +42,24 @@ def measure_line(source: ImageLike, direction: Direction) -> MeasuredLine:
         return MeasuredLine(image, direction == "rtl", ink, None)
     if (bands := _bands_of_writing(ink)) > _MOST_BANDS:
         raise LineError(f"the image seems to hold {bands} lines of writing; cut it into single lines")
-    shape = measure(ink)
-    if INTRUDE:
-        from scipy import ndimage
-        labels, n = ndimage.label(ink > 0.1, np.ones((3, 3)))
-        core = np.abs(np.arange(len(ink))[:, None] - shape.centre) < INTRUDE * shape.spread
-        bad = np.zeros(n + 1, bool); bad[labels[0]] = bad[labels[-1]] = True; bad[labels[core]] = False; bad[0] = False
-        if bad.any():
-            ink = ink * ~bad[labels]; shape = measure(ink)
-    return MeasuredLine(image, direction == "rtl", ink, shape)
+    return MeasuredLine(image, direction == "rtl", ink, measure(_without_intruders(ink)))
+
+
+def _without_intruders(ink: np.ndarray) -> np.ndarray:
+    """Less the strokes that come in from above or below and stay clear of the middle.
+
+    This serves measuring only: in a tight crop, the line's own highest dot looks just the same.
+    """
+    if not (ink[0].any() or ink[-1].any()):
+        return ink
+    labels, count = ndimage.label(ink > 0.1, np.ones((3, 3)))
+    centre = np.rint(centre_line(ink)[0]).astype(int).clip(0, len(ink) - 1)
+    own = np.ones(count + 1, bool)
+    own[labels[0]] = own[labels[-1]] = False
+    for row in (centre * 2 // 3, centre, centre + (len(ink) - 1 - centre) // 3):
+        own[labels[row, np.arange(len(row))]] = True
+    own[0] = True
+    return ink * own[labels] if own[1:].any() else ink
 
 
 def _bands_of_writing(ink: np.ndarray) -> int:

@@ -48,7 +48,9 @@ class Scatter:
         labels = np.zeros(len(frames), int) if labels is None else labels
         ones = np.ones(len(frames), np.float32)
         members = sparse.csc_array((ones, labels, np.arange(len(frames) + 1)), (classes, len(frames)))
-        return cls(np.bincount(labels, minlength=classes), (members @ frames).astype(float), (frames.T @ frames).astype(float))
+        return cls(
+            np.bincount(labels, minlength=classes), (members @ frames).astype(float), (frames.T @ frames).astype(float)
+        )
 
     def __iadd__(self, other: Self) -> Self:
         self.counts += other.counts

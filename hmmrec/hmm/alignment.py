@@ -32,7 +32,11 @@ def align_units(model: VisualModel, frames: np.ndarray, units: np.ndarray) -> Al
     check_length(len(frames), units, model.topology)
     chains = build_chains(model.topology, [units])
     states = model.states_of(chains)
-    path = best_path(model.emissions.scorer(frames), Line(states, model.log_transitions, 0, len(frames)), _BEAM * model.emissions.sharpness)
+    path = best_path(
+        model.emissions.scorer(frames),
+        Line(states, model.log_transitions, 0, len(frames)),
+        _BEAM * model.emissions.sharpness,
+    )
     if path is None:
         raise LineError("the line cannot be aligned with its text")
     return Alignment(states[path.links], chains.places[path.links])

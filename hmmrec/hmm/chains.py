@@ -1,4 +1,4 @@
-"""Transcript graphs. A line starts in the middle of a margin and ends in the middle of one, so each is a plain chain."""
+"""Transcript graphs. A line starts and ends in the middle of a margin, so each is a plain chain."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from hmmrec.hmm.topology import Topology
 
 
 class Chains(NamedTuple):
-    """The chains of several lines, end to end. For each link: its slot, the neighbour that it sees, and its unit's index."""
+    """Several lines' chains, end to end. A link has a slot, the neighbour that it sees, and its unit's index."""
 
     first: np.ndarray
     slots: np.ndarray

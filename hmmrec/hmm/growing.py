@@ -26,4 +26,6 @@ def with_units_like(model: VisualModel, patterns: np.ndarray) -> VisualModel:
         tree.names,
     )
     topology = Topology(np.append(old.lengths, old.lengths[patterns]))
-    return VisualModel(topology, grown, model.transitions[states], select(emissions, components, np.diff(emissions.first)[states]))
+    return VisualModel(
+        topology, grown, model.transitions[states], select(emissions, components, np.diff(emissions.first)[states])
+    )

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmrec.compiled.jit import inline, kernel
+from hmmrec.compiled.jit import float32, inline, kernel
 from hmmrec.emissions.scorer import Scorer, emission
 from hmmrec.hmm.topology import LOOP, NEXT, SKIP
 
-IMPOSSIBLE = np.float32(-np.inf)
+IMPOSSIBLE = float32(-np.inf)
 _USUAL_BAND = 256
 
 
@@ -41,10 +41,10 @@ def forward(scorer: Scorer, line: Line, beam: float, summed: bool) -> tuple[Trel
     """The trellis and the line's log score. A beam that loses the end is retried wider, and then dropped."""
     for width in (beam, 4 * beam, math.inf):
         for band in (_USUAL_BAND, len(line.states)):
-            indices = np.empty((3, line.frames), np.int64)
+            low, high, base = np.empty((3, line.frames), np.int64)
             alpha = np.empty(line.frames * band + len(line.states), np.float32)
-            trellis = Trellis(alpha, *indices, np.empty(line.frames, np.float32))
-            if not math.isnan(score := _forward(scorer, line, np.float32(width), summed, trellis)):
+            trellis = Trellis(alpha, low, high, base, np.empty(line.frames, np.float32))
+            if not math.isnan(score := _forward(scorer, line, float32(width), summed, trellis)):
                 break
         if score > -math.inf:
             break
@@ -56,7 +56,7 @@ def arriving(trellis: Trellis, line: Line, frame: int, link: int, move: int) -> 
     """The score of coming to `link` by `move`, just after `frame`."""
     source = link - move
     if source < trellis.low[frame] or source >= trellis.high[frame]:
-        return IMPOSSIBLE  # type: ignore[return-value]
+        return IMPOSSIBLE
     return trellis.alpha[trellis.base[frame] + source] + line.transitions[line.states[source], move]
 
 

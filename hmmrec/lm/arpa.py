@@ -38,7 +38,10 @@ def write_arpa(model: NgramModel, file: IO[str]) -> None:
         nodes = slice(bounds[n], bounds[n + 1])
         pairs = zip((parents[nodes] - bounds[n - 1]).tolist(), (model.keys[nodes] % size).tolist())
         names = [f"{names[parent]}{' ' * (n > 1)}{model.tokens[token]}" for parent, token in pairs]
-        probabilities, backoffs = (model.log_probabilities[nodes] / _LN10).tolist(), (model.log_backoffs[nodes] / _LN10).tolist()
+        probabilities, backoffs = (
+            (model.log_probabilities[nodes] / _LN10).tolist(),
+            (model.log_backoffs[nodes] / _LN10).tolist(),
+        )
         file.write(f"\n\\{n}-grams:\n")
         file.writelines(
             f"{probability:.6f}\t{name}\t{backoff:.6f}\n" if weighted or backoff else f"{probability:.6f}\t{name}\n"
@@ -71,8 +74,14 @@ def _read_sections(path: PathLike, lines: Iterator[tuple[int, str]], tokens: dic
                 declared[int(count[1])] = int(count[2])
             else:
                 if sections and (found := len(sections[-1].backoffs)) != declared.get(len(sections)):
-                    raise ValueError(f"there are {found} {len(sections)}-grams, but the header says {declared.get(len(sections))}")
-                if text.lower() == "\\end\\" and tokens and not any(n > len(sections) and c for n, c in declared.items()):
+                    raise ValueError(
+                        f"there are {found} {len(sections)}-grams, but the header says {declared.get(len(sections))}"
+                    )
+                if (
+                    text.lower() == "\\end\\"
+                    and tokens
+                    and not any(n > len(sections) and c for n, c in declared.items())
+                ):
                     return sections
                 if not (section := _SECTION.fullmatch(text)) or int(section[1]) != len(sections) + 1:
                     raise ValueError(f"expected \\{len(sections) + 1}-grams:, not {text[:40]!r}")
@@ -90,7 +99,11 @@ def _read_ngram(text: str, order: int, section: _Section, tokens: dict[str, int]
     if not (probability < 1e-3 and backoff < 1e3):  # IRSTLM rounds some probabilities to just above one
         raise ValueError("a log probability must be a number no greater than 0, and a back-off weight finite")
     try:
-        section.tokens.extend([tokens.setdefault(fields[1], len(tokens))] if order == 1 else map(tokens.__getitem__, fields[1 : order + 1]))
+        section.tokens.extend(
+            [tokens.setdefault(fields[1], len(tokens))]
+            if order == 1
+            else map(tokens.__getitem__, fields[1 : order + 1])
+        )
     except KeyError as error:
         raise ValueError(f"the token {error} is not among the 1-grams") from error
     section.probabilities.append(max(min(probability, 0), -99))
@@ -116,6 +129,9 @@ def _assemble(tokens: tuple[str, ...], renumbered: np.ndarray, sections: list[_S
         lost = np.flatnonzero(np.isnan(probabilities))
         probabilities[lost] = model.extend(keys[lost] // size, keys[lost] % size)[1] if depth else NEVER
         nodes[depth:] = [len(model.keys) + some for some in places]
-        joined = (np.concatenate(pair) for pair in zip((model.keys, model.log_probabilities, model.log_backoffs), (keys, probabilities, backoffs)))
+        joined = (
+            np.concatenate(pair)
+            for pair in zip((model.keys, model.log_probabilities, model.log_backoffs), (keys, probabilities, backoffs))
+        )
         model = NgramModel(tokens, *joined)
     return model

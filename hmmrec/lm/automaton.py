@@ -39,7 +39,9 @@ def build_automaton(model: NgramModel, tokens: Sequence[str]) -> Automaton:
     arc_tokens = renumbered[model.keys % len(model.tokens)]
     nodes, missing = np.flatnonzero(arc_tokens[1:] >= 0) + 1, np.flatnonzero(known < 0)
     unigrams = model.log_probabilities[1 : 1 + len(model.tokens)]
-    unknown = max(unigrams[model.numbers[UNKNOWN]], unigrams[unigrams > NEVER / 2].min(initial=0)) - np.log(max(len(missing), 1))
+    unknown = max(unigrams[model.numbers[UNKNOWN]], unigrams[unigrams > NEVER / 2].min(initial=0)) - np.log(
+        max(len(missing), 1)
+    )
 
     source = np.append(state[parents[nodes]], np.full(len(missing), ROOT))
     token = np.append(arc_tokens[nodes], missing)

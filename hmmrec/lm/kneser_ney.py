@@ -47,7 +47,9 @@ def estimate(sentences: Iterable[Sequence[str]], order: int, vocabulary: Iterabl
         taken = _discounts(counts)[np.minimum(counts, 3)]
         totals = np.bincount(level.parents, counts, len(keys[-1]))
         backoff = np.where(totals > 0, np.bincount(level.parents, taken, len(totals)) / np.maximum(totals, 1), 1)
-        probabilities.append((counts - taken) / totals[level.parents] + backoff[level.parents] * probabilities[-1][level.suffixes])
+        probabilities.append(
+            (counts - taken) / totals[level.parents] + backoff[level.parents] * probabilities[-1][level.suffixes]
+        )
         backoffs.append(backoff)
         keys.append((first_parent + level.parents) * len(tokens) + level.tokens)
         first_parent += len(totals)

@@ -54,7 +54,9 @@ class NgramModel:
         """For each node, the longest shorter n-gram that it ends with."""
         suffixes, parents = np.zeros(len(self.keys), np.int64), self.parents
         for start, end in zip(self.first_of_order[2:], self.first_of_order[3:]):
-            suffixes[start:end] = self._longest(suffixes, suffixes[parents[start:end]], self.keys[start:end] % len(self.tokens))[0]
+            suffixes[start:end] = self._longest(
+                suffixes, suffixes[parents[start:end]], self.keys[start:end] % len(self.tokens)
+            )[0]
         return suffixes
 
     def extend(self, nodes: np.ndarray, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

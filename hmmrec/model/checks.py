@@ -37,14 +37,18 @@ def _output_dimensions(front_end: FrontEnd) -> int:
     for projection in front_end.projections:
         shape = (dimensions * len(projection.offsets), len(projection.bias))
         whole = all(isinstance(offset, int) for offset in projection.offsets)
-        _require(whole and projection.matrix.shape == shape and np.isfinite(projection.matrix).all(), "its feature options")
+        _require(
+            whole and projection.matrix.shape == shape and np.isfinite(projection.matrix).all(), "its feature options"
+        )
         dimensions = shape[1]
     return dimensions
 
 
 def _inventory_is_sound(inventory: Inventory) -> bool:
     special = Inventory(inventory.direction).units
-    letters = all(len(unit.letter) == 1 and unit.form in FORM_NAMES.values() for unit in inventory.units[len(special) :])
+    letters = all(
+        len(unit.letter) == 1 and unit.form in FORM_NAMES.values() for unit in inventory.units[len(special) :]
+    )
     return inventory.direction in ("ltr", "rtl") and inventory.units[: len(special)] == special and letters
 
 

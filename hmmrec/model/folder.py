@@ -51,7 +51,9 @@ def load_model(path: PathLike) -> Model:
     try:
         description = _description(folder)
         if description["version"] > FORMAT_VERSION:
-            raise HmmrecError(f"it has format version {description['version']}, from a newer hmmrec; upgrade to read it")
+            raise HmmrecError(
+                f"it has format version {description['version']}, from a newer hmmrec; upgrade to read it"
+            )
         if not _ARRAYS.fullmatch(description["arrays"]):
             raise ValueError(f"{DESCRIPTION} names no file of arrays")
         with (folder / description["arrays"]).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:

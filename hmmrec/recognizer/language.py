@@ -9,7 +9,9 @@ from hmmrec.lm.ngrams import NgramModel
 from hmmrec.model.record import Model
 
 
-def choose_language(model: Model, lm_file: PathLike | None, lexicon_file: PathLike | None) -> tuple[NgramModel, list[Entry]]:
+def choose_language(
+    model: Model, lm_file: PathLike | None, lexicon_file: PathLike | None
+) -> tuple[NgramModel, list[Entry]]:
     """The model's own, unless files replace them. Both files go through the model's normalisation."""
     lm, unit = model.lm, model.lm_unit
     if lm_file is not None:
@@ -20,9 +22,13 @@ def choose_language(model: Model, lm_file: PathLike | None, lexicon_file: PathLi
     tokens = list(dict.fromkeys(filter(None, map(model.normalisation, read_lexicon(lexicon_file)))))
     if unit == "char" and unit_of(tokens) == "word":
         if lm_file is not None:
-            raise HmmrecError(f"{lexicon_file} lists words, but {lm_file} is a character model; give a word model or none")
+            raise HmmrecError(
+                f"{lexicon_file} lists words, but {lm_file} is a character model; give a word model or none"
+            )
         # The model's character LM cannot score words, so they are all as likely.
         lm, unit = estimate(([token] for token in tokens), 1), "word"
     elif not lm.numbers.keys() & tokens:
-        raise HmmrecError(f"no token of {lexicon_file} is in the language model; they start with {' '.join(tokens[:3])}")
+        raise HmmrecError(
+            f"no token of {lexicon_file} is in the language model; they start with {' '.join(tokens[:3])}"
+        )
     return lm, entries_of(tokens, unit)

@@ -35,7 +35,9 @@ class Reading:
         return self.text
 
 
-def locate(text: str, scan_places: Sequence[int], bounds: np.ndarray, front_end: FrontEnd, line: MeasuredLine) -> Reading:
+def locate(
+    text: str, scan_places: Sequence[int], bounds: np.ndarray, front_end: FrontEnd, line: MeasuredLine
+) -> Reading:
     """Letter i of `text` was scanned as unit `scan_places[i]`, and unit u starts at frame `bounds[u]`."""
     gaps = np.zeros(len(text), bool)
     gaps[list(scan_places)] = [letter == " " for letter in text]

@@ -73,7 +73,9 @@ class Recognizer:
         bounds = np.searchsorted(align_units(model.visual, frames, units).places, np.arange(1, len(units)))
         return locate(text, np.argsort(scanned.source).tolist(), bounds, model.front_end, line)
 
-    def recognize_corpus(self, lines: Sequence[Utterance], jobs: int | None = None, adapt: bool = True) -> Iterator[Outcome]:
+    def recognize_corpus(
+        self, lines: Sequence[Utterance], jobs: int | None = None, adapt: bool = True
+    ) -> Iterator[Outcome]:
         """Each line's reading, or the error that it met, in order. Lines of one writer help each other."""
         adapt = adapt and self.model.adapted is not None
         groups = by_writer([line.writer * adapt for line in lines])
@@ -128,4 +130,6 @@ class Recognizer:
     def _name_unknown(self, letters: set[str]) -> None:
         for letter in sorted(letters - self._unknown_letters):
             self._unknown_letters.add(letter)
-            log.warning("the model lacks U+%04X %s; a garbage unit stands in", ord(letter), unicodedata.name(letter, ""))
+            log.warning(
+                "the model lacks U+%04X %s; a garbage unit stands in", ord(letter), unicodedata.name(letter, "")
+            )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmrec.compiled.jit import inline
+from hmmrec.compiled.jit import inline, int64
 from hmmrec.compiled.table import EMPTY, Table, find_slot, new_table
 from hmmrec.lm.automaton import Automaton, step
 from hmmrec.search.lookahead import FULL
@@ -44,9 +44,11 @@ def state_of(runs: Runs, lm: Automaton, history: int) -> int:
 
 
 @inline
-def after_token(runs: Runs, tree: PrefixTree, lm: Automaton, history: int, token: int, state: int, score: float) -> tuple[int, float]:
+def after_token(
+    runs: Runs, tree: PrefixTree, lm: Automaton, history: int, token: int, state: int, score: float
+) -> tuple[int, float]:
     """The next history (or FULL) and the correction, after a token that led to `state` for `score` in scan order."""
-    states, kind, paid = len(lm.backoff_state), np.int64(tree.run_kinds[token]), np.float64(score)
+    states, kind, paid = len(lm.backoff_state), int64(tree.run_kinds[token]), np.float64(score)
     if history >= states:
         run = runs.entries[history - states]
         paid += run.paid
@@ -55,8 +57,8 @@ def after_token(runs: Runs, tree: PrefixTree, lm: Automaton, history: int, token
             return settled, owed - paid
         kind = kind or run.kind & LETTER_RUN  # a number goes on across one separator only
     elif not kind:
-        return np.int64(state), 0.0  # type: ignore[return-value]
-    key = np.int64(history) * len(tree.run_kinds) + token
+        return int64(state), 0.0
+    key = int64(history) * len(tree.run_kinds) + token
     slot = find_slot(runs.numbers, key)
     if runs.numbers.keys[slot] == EMPTY:
         if runs.used[0] == len(runs.entries):

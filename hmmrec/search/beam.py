@@ -10,30 +10,32 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmrec.compiled import simd
-from hmmrec.compiled.jit import inline, kernel
+from hmmrec.compiled.jit import float32, inline, int32, int64, kernel
 from hmmrec.compiled.table import scatter
 from hmmrec.emissions.scorer import BLOCK, Scorer, emission, require
 from hmmrec.hmm.halves import LEAVE, SKIP_IN, STAY, STEP_IN
 from hmmrec.hmm.topology import MAX_HALF
 from hmmrec.search.backward_runs import after_token, forget_runs, state_of
 from hmmrec.search.lookahead import FULL, find_row, forget, is_nearly_full
+from hmmrec.search.network import SHARED_BIT, Network, tail_bit
 from hmmrec.search.prefix_tree import FINISHED, OPEN
-from hmmrec.search.workspace import CHOICES, HYPOTHESES, OVERFLOW, RUNS, TRACES, VISIT, Network, Workspace
+from hmmrec.search.workspace import CHOICES, HYPOTHESES, OVERFLOW, RUNS, TRACES, Workspace
 from hmmrec.text.speller import LINE_START
 from hmmrec.text.units import MARGIN
 
 NONE = -1
 _BEST, _BEAM = range(2)
-_IMPOSSIBLE = np.float32(-np.inf)
-_WORST = np.float32(-1e30)
+_IMPOSSIBLE = float32(-np.inf)
+_WORST = float32(-1e30)
+_EXIT_BEAM = float32(0.75)  # a path that enters a half near the edge of the beam hardly ever lasts
 
 
 class Settings(NamedTuple):
     """In units of emission scores."""
 
-    lm_scale: np.float32
-    letter_bonus: np.float32
-    beam: np.float32
+    lm_scale: float
+    letter_bonus: float
+    beam: float
     max_active: int
 
 
@@ -42,6 +44,16 @@ class Search(NamedTuple):
     work: Workspace
     scorer: Scorer
     settings: Settings
+
+
+class Step(NamedTuple):
+    """A path on its way from one half into the next, at `frame`. New hypotheses must lie below index `limit`."""
+
+    score: float
+    origin: int
+    floor: float
+    frame: int
+    limit: int
 
 
 @kernel
@@ -63,11 +75,12 @@ def run_search(search: Search, frames: int) -> tuple[int, float]:
         for index in range(start, end if frame else start):
             if work.hypotheses[index].best >= floor:
                 _advance(search, index, frame, top)
+        floor = top + _EXIT_BEAM * (floor - top)
         for index in range(start, end):
             if work.hypotheses[index].best >= floor:
-                score, origin = _exit(search, index) if frame else (np.float32(0), np.int32(NONE))
+                score, origin = _exit(search, index) if frame else (float32(0), int32(NONE))
                 if score >= floor and work.hypotheses[index].node != FINISHED:
-                    _expand(search, index, score - top, origin, floor - top, frame, new_start + capacity)
+                    _expand(search, index, Step(score - top, origin, floor - top, frame, new_start + capacity))
         if work.counters[OVERFLOW] != NONE:
             return NONE, 0.0
         start, end = new_start, work.counters[HYPOTHESES]
@@ -142,64 +155,85 @@ def _exit(search: Search, index: int) -> tuple[float, int]:
 
 
 @inline
-def _expand(search: Search, index: int, score: float, origin: int, floor: float, frame: int, limit: int) -> None:
-    """Enter every half that may follow the hypothesis, while the language model leaves it above `floor`."""
-    halves, speller, tree, lm = search.network
-    work, settings, old = search.work, search.settings, search.work.hypotheses[index]
-    row = old.row
-    if row == NONE:
-        row = find_row(work.lookahead, tree, lm, state_of(work.runs, lm, old.history), old.node)
-        if row == FULL:
-            work.counters[OVERFLOW] = CHOICES
-            return
-        survivor = work.slots[_find(work, old.history, old.node, old.joining, old.half)]
-        if survivor != NONE:
-            work.hypotheses[survivor].row = row
-    unit, is_tail = halves.unit[old.half], halves.is_tail[old.half]
-    score -= settings.lm_scale * old.ahead
-    if is_tail:
-        origin = _trace(work, origin, unit, frame)
-    else:
-        score += settings.letter_bonus
-        work.counters[VISIT] += 1
-    traced = False
-    for place in range(row, row + tree.end[old.node] - tree.first[old.node]):
-        choice = work.lookahead.choices[place]
-        entering = score + settings.lm_scale * choice.score
-        if entering < floor:
+def _expand(search: Search, index: int, step: Step) -> None:
+    """Enter every half that may follow the hypothesis, while the language model leaves it above the floor."""
+    network, work, old = search.network, search.work, search.work.hypotheses[index]
+    row = _row_of(search, index)
+    if row == FULL:
+        work.counters[OVERFLOW] = CHOICES
+        return
+    choices = work.lookahead.choices[row : row + network.tree.end[old.node] - network.tree.first[old.node]]
+    score, unit = step.score - search.settings.lm_scale * old.ahead, network.halves.unit[old.half]
+    tail_sets, speller = network.tail_sets[unit, old.joining], network.speller
+    is_tail, trace = network.halves.is_tail[old.half], int32(NONE)
+    wanted = tail_bit(network, unit, old.half) if is_tail else int64(tail_sets[-1])
+    score += float32(0) if is_tail else search.settings.letter_bonus
+    for place in range(len(choices)):
+        choice = choices[place]
+        entering = score + search.settings.lm_scale * choice.score
+        if entering < step.floor or not wanted:
             break
-        edge = tree.edges[choice.edge]
-        arcs = old.joining * speller.letters + edge.letter
-        for arc in range(speller.first[arcs], speller.first[arcs + 1]):
-            half = halves.tail[unit, speller.unit[arc]]
+        if not tail_sets[np.uint64(choice.letter)] & wanted:
+            continue
+        arcs = np.uint64(old.joining * speller.letters + choice.letter)
+        for arc in range(speller.first[arcs], speller.first[arcs + np.uint64(1)]):
+            following = np.uint64(speller.unit[arc])
+            half = network.halves.tail[unit, following]
             if is_tail and half == old.half:
-                half = halves.head[unit, speller.unit[arc]]
-            elif not is_tail and work.visited[half] != work.counters[VISIT]:
-                work.visited[half] = work.counters[VISIT]
+                half = network.halves.head[unit, following]
+            elif not is_tail and tail_bit(network, unit, half) & wanted:
+                wanted &= ~tail_bit(network, unit, half) | SHARED_BIT
             else:
                 continue
-            arrived = entering + emission(search.scorer, halves.states[half, 0], frame)
+            arrived = entering + emission(search.scorer, network.halves.states[half, 0], step.frame)
             if arrived < work.bounds[_BEST] - work.bounds[_BEAM]:
                 continue
-            history, node, joining, ahead, new_row = np.int64(old.history), old.node, old.joining, choice.score, row
             if is_tail:
-                node, joining, new_row, traced = edge.target, speller.target[arc], NONE, True
-                if edge.is_last:
-                    history, correction = after_token(work.runs, tree, lm, history, edge.first_token, choice.state, choice.score)
-                    arrived, ahead = arrived + settings.lm_scale * np.float32(correction), np.float32(0)
-                    if history == FULL:
-                        work.counters[OVERFLOW] = RUNS
-                        return
-            new = _hypothesis(work, history, node, joining, half, limit)
-            if new == NONE:
-                return
-            if arrived > work.scores[new, 0]:
-                entered = work.hypotheses[new]
-                work.scores[new, 0], work.origins[new, 0] = arrived, origin
-                entered.ahead, entered.best, entered.row = ahead, max(entered.best, arrived), max(entered.row, new_row)
-                _note_best(work, node, arrived)
-    if is_tail and not traced:
-        work.counters[TRACES] -= 1
+                trace = _trace(work, step.origin, unit, step.frame) if trace == NONE else trace
+                onward = Step(float32(arrived), int32(trace), step.floor, step.frame, step.limit)
+                _enter_head(search, old.history, choice, speller.target[arc], half, onward)
+            else:
+                new = _hypothesis(work, old.history, old.node, old.joining, half, step.limit)
+                _enter(work, new, arrived, step.origin, choice.score, row)
+
+
+@inline
+def _row_of(search: Search, index: int) -> int:
+    work, old = search.work, search.work.hypotheses[index]
+    if old.row != NONE:
+        return old.row
+    tree, lm = search.network.tree, search.network.lm
+    row = find_row(work.lookahead, tree, lm, state_of(work.runs, lm, old.history), old.node)
+    survivor = work.slots[_find(work, old.history, old.node, old.joining, old.half)]
+    if survivor != NONE:
+        work.hypotheses[survivor].row = row
+    return row
+
+
+@inline
+def _enter_head(search: Search, history: int, choice: Any, joining: int, half: int, step: Step) -> None:
+    """Follow an edge of the prefix tree; at a token's end, the language model moves on too."""
+    work, tree, lm = search.work, search.network.tree, search.network.lm
+    edge, score, ahead, following = tree.edges[choice.edge], step.score, choice.score, int64(history)
+    if edge.is_last:
+        following, correction = after_token(work.runs, tree, lm, history, edge.first_token, choice.state, choice.score)
+        score, ahead = score + search.settings.lm_scale * float32(correction), float32(0)
+    if following == FULL:
+        work.counters[OVERFLOW] = RUNS
+    else:
+        _enter(
+            work, _hypothesis(work, following, edge.target, joining, half, step.limit), score, step.origin, ahead, NONE
+        )
+
+
+@inline
+def _enter(work: Workspace, index: int, score: float, origin: int, ahead: float, row: int) -> None:
+    """Offer a path to a hypothesis's first state."""
+    if index != NONE and score > work.scores[index, 0]:
+        entered = work.hypotheses[index]
+        work.scores[index, 0], work.origins[index, 0] = score, origin
+        entered.ahead, entered.best, entered.row = ahead, max(entered.best, score), max(entered.row, row)
+        _note_best(work, entered.node, score)
 
 
 @inline
@@ -209,14 +243,14 @@ def _trace(work: Workspace, before: int, unit: int, end: int) -> int:
     trace = work.traces[work.counters[TRACES]]
     trace.before, trace.unit, trace.end = before, unit, end
     work.counters[TRACES] += 1
-    return np.int32(work.counters[TRACES] - 1)  # type: ignore[return-value]
+    return int32(work.counters[TRACES] - 1)
 
 
 @inline
 def _find(work: Workspace, history: int, node: int, joining: int, half: int) -> int:
     """The slot of the new frame's hypothesis, or the empty one where it belongs."""
     mask = len(work.slots) - 1
-    slot = scatter((np.int64(history) << 32) + np.int64(node) * 1000003 + np.int64(half) * 8 + joining) & mask
+    slot = scatter((int64(history) << 32) + int64(node) * 1000003 + int64(half) * 8 + joining) & mask
     while work.slots[slot] != NONE:
         held = work.hypotheses[work.slots[slot]]
         if held.history == history and held.half == half and held.node == node and held.joining == joining:
@@ -260,10 +294,10 @@ def _prune(search: Search, start: int, end: int) -> float:
         for place in range(bins):
             count += work.histogram[place]
             if count >= search.settings.max_active:
-                kept = np.float32(beam * (place + 1) / bins)
+                kept = float32(beam * (place + 1) / bins)
                 break
     # What the histogram would cut in the next frame is not worth making.
-    work.bounds[_BEAM] = min(beam, kept * np.float32(1.1))
+    work.bounds[_BEAM] = min(beam, kept * float32(1.1))
     return max(best - kept, _WORST)
 
 

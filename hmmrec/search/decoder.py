@@ -8,6 +8,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from hmmrec.compiled.jit import float32
 from hmmrec.emissions.mixtures import Mixtures
 from hmmrec.errors import HmmrecError
 from hmmrec.hmm.halves import build_halves
@@ -17,8 +18,9 @@ from hmmrec.lm.automaton import build_automaton
 from hmmrec.lm.ngrams import NgramModel
 from hmmrec.options import Options, ranged
 from hmmrec.search.beam import NONE, Search, Settings, run_search
+from hmmrec.search.network import build_network
 from hmmrec.search.prefix_tree import compile_lexicon
-from hmmrec.search.workspace import OVERFLOW, Capacity, Network, new_workspace
+from hmmrec.search.workspace import OVERFLOW, Capacity, new_workspace
 from hmmrec.text.speller import build_speller
 from hmmrec.text.units import MARGIN, Inventory
 
@@ -32,7 +34,7 @@ class SearchOptions(Options):
     lm_scale: float = ranged(14.0, 1e-3, 1e3)
     insertion_penalty: float = ranged(0.0, -100, 100)
     beam: float = ranged(15.0, 0.1, math.inf)
-    max_active: int = ranged(400, 1, 10_000_000)
+    max_active: int = ranged(600, 1, 10_000_000)
 
 
 @dataclass(frozen=True)
@@ -47,33 +49,43 @@ class Hypothesis:
 class Decoder:
     """The search network of a model, a lexicon and an LM. Threads may share one."""
 
-    def __init__(self, visual: VisualModel, inventory: Inventory, entries: Sequence[Entry], lm: NgramModel, capacity: Capacity | None = None) -> None:
+    def __init__(
+        self,
+        visual: VisualModel,
+        inventory: Inventory,
+        entries: Sequence[Entry],
+        lm: NgramModel,
+        capacity: Capacity | None = None,
+    ) -> None:
         lexicon = compile_lexicon(entries, inventory)
         _check_coverage(entries, lexicon.unspellable, inventory)
         automaton = build_automaton(lm, lexicon.tokens)
-        self.network = Network(build_halves(visual), build_speller(inventory), lexicon.tree, automaton)
+        self.network = build_network(build_halves(visual), build_speller(inventory), lexicon.tree, automaton)
         self.emissions = visual.emissions
         self._first_capacity, self._local = capacity or Capacity(), threading.local()
 
     def decode(self, frames: np.ndarray, options: SearchOptions, emissions: Mixtures | None = None) -> Hypothesis:
         """`emissions` may stand in for the visual model's own, over the same tied states."""
         scale, local = options.lm_scale, self._local
-        weights = np.float32([scale, -scale * options.insertion_penalty, scale * options.beam])
-        settings, scorer = Settings(*weights, options.max_active), (emissions or self.emissions).scorer(frames)
+        bonus, beam = -scale * options.insertion_penalty, scale * options.beam
+        settings = Settings(float32(scale), float32(bonus), float32(beam), options.max_active)
+        scorer = (emissions or self.emissions).scorer(frames)
         if not hasattr(local, "work"):
             self._allocate(self._first_capacity)
         while True:
             trace, score = run_search(Search(self.network, local.work, scorer, settings), len(frames))
             if (outgrown := local.work.counters[OVERFLOW]) == NONE:
                 break
-            self._allocate(Capacity(*(size * (4 if i == outgrown else 1) for i, size in enumerate(astuple(local.capacity)))))
+            self._allocate(
+                Capacity(*(size * (4 if i == outgrown else 1) for i, size in enumerate(astuple(local.capacity))))
+            )
         path = []
         while trace != NONE:
             trace, unit, end = local.work.traces[trace].item()
             path.append((unit, end))
         units, ends = np.array(path[::-1]).T
         letters = units != MARGIN  # the closing margin was given a letter's bonus too
-        return Hypothesis(units[letters], np.append(ends[0], ends[letters]), score - float(settings.letter_bonus))
+        return Hypothesis(units[letters], np.append(ends[0], ends[letters]), score - bonus)
 
     def _allocate(self, capacity: Capacity) -> None:
         self._local.capacity, self._local.work = capacity, new_workspace(self.network, capacity)
@@ -85,7 +97,9 @@ def _check_coverage(entries: Sequence[Entry], unspellable: Sequence[Entry], inve
     # A character LM from a large text has a long tail of rare letters, so it is judged by the model's own letters.
     spelled = {letter for entry in entries for letter in entry.spelling if letter.isalpha()}
     own = {letter for letter in inventory.letters if len(letter) == 1 and letter.isalpha()}
-    mismatched = 2 * len(unspellable) > len(entries) and (any(len(e.spelling) > 1 for e in entries) or 2 * len(own & spelled) < len(own))
+    mismatched = 2 * len(unspellable) > len(entries) and (
+        any(len(e.spelling) > 1 for e in entries) or 2 * len(own & spelled) < len(own)
+    )
     if mismatched or len(unspellable) == len(entries):
         raise HmmrecError(
             f"the model cannot spell {len(unspellable)} of the {len(entries)} tokens of the language model or lexicon, "

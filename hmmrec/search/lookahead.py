@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmrec.compiled.jit import inline
+from hmmrec.compiled.jit import float32, inline, int32, int64
 from hmmrec.compiled.table import EMPTY, Table, find_slot, new_table
 from hmmrec.lm.automaton import Automaton, first_arc_from
 from hmmrec.lm.ngrams import ROOT
 from hmmrec.search.prefix_tree import PrefixTree
 
-CHOICE = np.dtype([("score", "f4"), ("edge", "i4"), ("state", "i4")])
+CHOICE = np.dtype([("score", "f4"), ("edge", "i4"), ("letter", "i4"), ("state", "i4")])
 FULL = -1
 _CHOICES, _ROWS = range(2)
 
@@ -48,7 +48,7 @@ def find_row(cache: Lookahead, tree: PrefixTree, lm: Automaton, state: int, node
     nodes = len(tree.first)
     while True:
         # Back off to a cached row, then build the one above it.
-        missing, missing_slot, lower, current = -1, 0, FULL, np.int64(state)
+        missing, missing_slot, lower, current = -1, 0, FULL, int64(state)
         while True:
             slot = find_slot(cache.rows, current * nodes + node)
             if cache.rows.keys[slot] != EMPTY:
@@ -57,7 +57,7 @@ def find_row(cache: Lookahead, tree: PrefixTree, lm: Automaton, state: int, node
             missing, missing_slot = current, slot
             if current == ROOT:
                 break
-            current = np.int64(lm.backoff_state[current])
+            current = int64(lm.backoff_state[current])
         if missing < 0:
             return lower
         row, size = cache.used[_CHOICES], tree.end[node] - tree.first[node]
@@ -87,7 +87,7 @@ def _merge(cache: Lookahead, tree: PrefixTree, node: int, lower: int, backoff: f
     first = tree.first[node]
     for i in range(len(row)):
         if lower == FULL:
-            score, edge, state = np.float32(-np.inf), np.int32(first + i), np.int32(ROOT)
+            score, edge, state = float32(-np.inf), int32(first + i), int32(ROOT)
         else:
             below = cache.choices[lower + i]
             score, edge, state = below.score + backoff, below.edge, below.state
@@ -98,4 +98,5 @@ def _merge(cache: Lookahead, tree: PrefixTree, node: int, lower: int, backoff: f
         while place > 0 and row[place - 1].score < score:
             row[place] = row[place - 1]
             place -= 1
-        row[place].score, row[place].edge, row[place].state = score, edge, state
+        new = row[place]
+        new.score, new.edge, new.letter, new.state = score, edge, tree.edges[edge].letter, state

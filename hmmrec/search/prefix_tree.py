@@ -57,7 +57,9 @@ def compile_lexicon(entries: Sequence[Entry], inventory: Inventory) -> CompiledL
     roots = np.array([FINISHED if entry.token == END else OPEN if entry.joins_after else AFTER_WORD for entry in kept])
     run_kinds = np.array([run_kind(entry.spelling, direction) for entry in kept], np.int8)
     bridges = np.array([0 if entry.token == END else bridged_runs(entry.spelling) for entry in kept], np.int8)
-    return CompiledLexicon(PrefixTree(*_nodes_and_edges(words, roots), run_kinds, bridges), [e.token for e in kept], unspellable)
+    return CompiledLexicon(
+        PrefixTree(*_nodes_and_edges(words, roots), run_kinds, bridges), [e.token for e in kept], unspellable
+    )
 
 
 def _nodes_and_edges(words: list[_Word], roots: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -6,13 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmrec.compiled.buffers import aligned_zeros
-from hmmrec.hmm.halves import Halves
 from hmmrec.hmm.topology import MAX_HALF
-from hmmrec.lm.automaton import Automaton
 from hmmrec.search.backward_runs import Runs, new_runs
 from hmmrec.search.lookahead import Lookahead, new_lookahead
-from hmmrec.search.prefix_tree import PrefixTree
-from hmmrec.text.speller import Speller
+from hmmrec.search.network import Network
 
 # One half of one unit at one place in the search. The first four fields identify it. `ahead` is the look-ahead that
 # its scores include, `row` its cached look-ahead row or -1, and `best` the best of its states' scores.
@@ -21,16 +18,7 @@ HYPOTHESIS = np.dtype(
 )
 TRACE = np.dtype([("before", "i4"), ("unit", "i4"), ("end", "i4")])
 # The counters of a workspace; the first four name the buffer that ran out, too.
-HYPOTHESES, TRACES, CHOICES, RUNS, OVERFLOW, VISIT = range(6)
-
-
-class Network(NamedTuple):
-    """Everything that stays the same from line to line."""
-
-    halves: Halves
-    speller: Speller
-    tree: PrefixTree
-    lm: Automaton
+HYPOTHESES, TRACES, CHOICES, RUNS, OVERFLOW = range(5)
 
 
 class Workspace(NamedTuple):
@@ -44,7 +32,6 @@ class Workspace(NamedTuple):
     lookahead: Lookahead
     runs: Runs
     ready: np.ndarray  # for each half, the block of frames that its states are scored for
-    visited: np.ndarray
     histogram: np.ndarray
     counters: np.ndarray
     bounds: np.ndarray  # the best score of the new frame, and the beam below it
@@ -71,8 +58,7 @@ def new_workspace(network: Network, capacity: Capacity) -> Workspace:
         new_lookahead(network.tree, capacity.choices),
         new_runs(capacity.runs),
         np.empty(halves, np.int64),
-        np.zeros(halves, np.int64),
         np.empty(128, np.int64),
-        np.zeros(6, np.int64),
+        np.zeros(5, np.int64),
         np.empty(2, np.float32),
     )

@@ -42,7 +42,9 @@ def build_speller(inventory: Inventory) -> Speller:
                 arcs.append((inventory.unit_of(letter, "isolated"), number))
             elif kind in followers:
                 for state in guesses(kind):
-                    arcs.append((inventory.unit_of(letter, form_name(before, state[0], direction)), states.index(state)))
+                    arcs.append(
+                        (inventory.unit_of(letter, form_name(before, state[0], direction)), states.index(state))
+                    )
             first.append(len(arcs))
     unit, target = np.array(arcs, np.int32).T.copy()
     return Speller(len(kinds), np.array(first, np.int32), unit, target)

@@ -26,7 +26,9 @@ def read_classes(path: PathLike) -> dict[str, list[tuple[str, list[str]]]]:
         if not (name and equals and members):
             raise HmmrecError(f"{path}:{number}: expected `name = letters`")
         for member in members.split():
-            letters, _, listed = member.rpartition(":") if member.strip(":") and ":" in member[1:-1] else (member, "", "")
+            letters, _, listed = (
+                member.rpartition(":") if member.strip(":") and ":" in member[1:-1] else (member, "", "")
+            )
             forms = listed.lower().split(",") if listed else list(FORM_NAMES.values())
             if unknown := set(forms) - set(FORM_NAMES.values()):
                 known = ", ".join(FORM_NAMES.values())

@@ -19,9 +19,8 @@ from hmmrec.training.stages import extraction_for, grown_inventory, language_mod
 from hmmrec.training.tying import untied_model
 
 log = logging.getLogger(__name__)
-TAU = 10.0
-MAPIT = 3
-FITIT = 2
+_PRIOR_FRAMES = 5.0  # what a component of the starting model is worth
+_MAP_ROUNDS, _CMLLR_ROUNDS = 3, 2
 
 
 def adapt(run: Run, _: Model | None) -> Model:
@@ -31,19 +30,22 @@ def adapt(run: Run, _: Model | None) -> Model:
     trainer, visual, front_end = run.trainer("all"), model.visual, model.front_end
     if isinstance(visual.emissions, GaussianMixtures):
         fitter, batches = WriterFitter(visual.emissions), evenly(trainer.batches, 8)
-        for _round in range(FITIT):
+        for _round in range(_CMLLR_ROUNDS):
             trainer.align(visual)
             frames = np.concatenate([batch.shard.frames() for batch in batches])
             transform = fitter.fit(frames, np.concatenate([batch.states(visual) for batch in batches]))
             trainer = run.trainer("all", transform=transform, rule=trainer.rule)
-        if FITIT:
-            front_end = replace(front_end, projections=(*front_end.projections[:-1], front_end.projections[-1].then(transform)))
+        front_end = replace(
+            front_end, projections=(*front_end.projections[:-1], front_end.projections[-1].then(transform))
+        )
     # Copies repeat the evidence. The states of a new unit are only a guess, and give way at once.
     assert run.job.start is not None
     old = visual.emissions.state_of < run.job.start.visual.tree.states
-    prior, weights = visual.emissions, np.where(old, TAU * np.sqrt(1 + run.sizes.copies), 1.0)
-    for _round in range(MAPIT):
-        visual = replace(visual, emissions=trainer.rule.adapt(prior, trainer.gather(visual, realign=True).sums, weights))
+    prior, weights = visual.emissions, np.where(old, _PRIOR_FRAMES * np.sqrt(1 + run.sizes.copies), 1.0)
+    for _round in range(_MAP_ROUNDS):
+        visual = replace(
+            visual, emissions=trainer.rule.adapt(prior, trainer.gather(visual, realign=True).sums, weights)
+        )
     return replace(model, front_end=front_end, visual=visual)
 
 
@@ -51,7 +53,14 @@ def borrowed_start(run: Run, _: Model | None) -> Model:
     """A first model of the wanted kind, from the other model's alignment of the same frames."""
     model, config = _grown(run), run.config
     lines, topology = sample(run.job.lines, BOOTSTRAP_LETTERS), model.visual.topology
-    front_end = fit_front_end(lines, model.inventory.direction, config.features, config.kind == "bernoulli", run.executor, model.front_end.frames_per_stroke)
+    front_end = fit_front_end(
+        lines,
+        model.inventory.direction,
+        config.features,
+        config.kind == "bernoulli",
+        run.executor,
+        model.front_end.frames_per_stroke,
+    )
     run.extract("borrowed", lines, Extraction(model.front_end, model.inventory, topology))
     run.extract("bootstrap", lines, Extraction(front_end, model.inventory, topology))
     lender, trainer = run.trainer("borrowed"), run.trainer("bootstrap")
@@ -71,10 +80,20 @@ def _grown(run: Run) -> Model:
         log.info("new letters: %s", " ".join(letters))
     patterns = np.array([_most_like(unit, start.inventory) for unit in inventory.units[len(start.inventory) :]], int)
     lm = language_model(run, run.job.lines, inventory)
-    return Model(config.text, inventory, start.front_end, with_units_like(start.visual, patterns), lm, config.lm.unit, config.search)
+    return Model(
+        config.text,
+        inventory,
+        start.front_end,
+        with_units_like(start.visual, patterns),
+        lm,
+        config.lm.unit,
+        config.search,
+    )
 
 
 def _most_like(unit: Unit, inventory: Inventory) -> int:
     """Another form of the letter, or the letter without its accents, or else garbage."""
-    found = (inventory.unit_of(letter, unit.form) for letter in (unit.letter, unicodedata.normalize("NFKD", unit.letter)[0]))
+    found = (
+        inventory.unit_of(letter, unit.form) for letter in (unit.letter, unicodedata.normalize("NFKD", unit.letter)[0])
+    )
     return next((number for number in found if number != GARBAGE), GARBAGE)

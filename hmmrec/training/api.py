@@ -51,7 +51,10 @@ def train(
     _check_files(texts, options)
 
     utterances, dev_utterances = read_corpus(corpus), [] if dev is None else read_corpus(dev)
-    lines, dev_lines = transcribed(utterances, options.text, skipped), transcribed(dev_utterances, options.text, skipped)
+    lines, dev_lines = (
+        transcribed(utterances, options.text, skipped),
+        transcribed(dev_utterances, options.text, skipped),
+    )
     for source, usable in ((corpus, lines), (dev, dev_lines)):
         if source is not None and not usable:
             raise HmmrecError(f"{source}: no line has a usable transcript")
@@ -72,13 +75,19 @@ def _options(start: Model | None, table: Mapping[str, Any]) -> Config:
     if start is None:
         return _with_default_scale(Config(), table)
     inherited = Config().updated({"kind": start.visual.emissions.kind, "direction": start.inventory.direction})
-    inherited = inherited.updated({"text": start.normalisation, "features": start.front_end.options, "lm": LmOptions(start.lm_unit)})
+    inherited = inherited.updated(
+        {"text": start.normalisation, "features": start.front_end.options, "lm": LmOptions(start.lm_unit)}
+    )
     options = inherited.updated(table)
     same_kind = options.kind == inherited.kind
     for name in ("direction", "text", *["features"] * same_kind):
         if getattr(options, name) != getattr(inherited, name):
-            raise HmmrecError(f"the option {name} comes from the starting model and cannot change; train from scratch instead")
-    return options.updated({"search": start.search}).updated(table) if same_kind else _with_default_scale(inherited, table)
+            raise HmmrecError(
+                f"the option {name} comes from the starting model and cannot change; train from scratch instead"
+            )
+    return (
+        options.updated({"search": start.search}).updated(table) if same_kind else _with_default_scale(inherited, table)
+    )
 
 
 def _with_default_scale(base: Config, table: Mapping[str, Any]) -> Config:

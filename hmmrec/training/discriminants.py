@@ -41,4 +41,6 @@ def _mllt_statistics(model: VisualModel, batch: Batch) -> TransformStatistics:
     assert isinstance(model.emissions, GaussianMixtures)
     frames = batch.frames()[::_MLLT_FRAME_STEP].copy()
     occupancy = Occupancy.of_path(batch.states(model)[::_MLLT_FRAME_STEP])
-    return mllt_statistics(model.emissions, frames[occupancy.frames], accumulate(model.emissions, frames, occupancy).best)
+    return mllt_statistics(
+        model.emissions, frames[occupancy.frames], accumulate(model.emissions, frames, occupancy).best
+    )

@@ -16,12 +16,10 @@ from hmmrec.training.config import HmmOptions
 from hmmrec.training.passes import Batch, Method, Statistics, align, gather
 
 log = logging.getLogger(__name__)
-POWER = 0.4
-LEAST = 30
-GROW = 2.0
-SETTLE = 2
-REALIGN = 2
-VARSMOOTH = 50.0
+_SHARE_POWER = 0.4
+_FRAMES_A_COMPONENT = 30  # at the least
+_PASSES_A_SPLIT = 2
+_SHARED_VARIANCE_FRAMES = 50.0
 
 
 @dataclass(frozen=True)
@@ -38,10 +36,17 @@ class Trainer:
 
     def gather(self, model: VisualModel, realign: bool) -> Statistics:
         method = self.algorithm if realign or self.algorithm == "baum-welch" else "stored"
-        statistics = self.executor.sum(partial(gather, model, method), self.batches, f"{len(model.emissions.priors)} components")
+        statistics = self.executor.sum(
+            partial(gather, model, method), self.batches, f"{len(model.emissions.priors)} components"
+        )
         if not statistics.frames:
             raise HmmrecError("no line could be aligned with its transcript")
-        log.debug("%s, %d components: %.3f a frame", method, len(model.emissions.priors), statistics.log_likelihood / statistics.frames)
+        log.debug(
+            "%s, %d components: %.3f a frame",
+            method,
+            len(model.emissions.priors),
+            statistics.log_likelihood / statistics.frames,
+        )
         return statistics
 
     def update(self, model: VisualModel, statistics: Statistics) -> VisualModel:
@@ -58,12 +63,12 @@ class Trainer:
         random = np.random.default_rng(0)
         statistics = self.gather(model, False)
         wanted = component_counts(statistics.moves.sum(1), components)
-        rounds = int(np.ceil(np.log(max((wanted / np.diff(model.emissions.first)).max(), 1)) / np.log(GROW)))
+        rounds = int(np.ceil(np.log2(max((wanted / np.diff(model.emissions.first)).max(), 1))))
         for number in range(1, rounds + 1):
             model = self.update(model, statistics)
-            sizes = np.ceil(wanted / GROW ** (rounds - number))
+            sizes = np.ceil(wanted / 2 ** (rounds - number))
             model = replace(model, emissions=self.rule.split(model.emissions, sizes, random))
-            for _ in range(SETTLE):
+            for _ in range(_PASSES_A_SPLIT):
                 model = self.update(model, self.gather(model, False))
             statistics = self.gather(model, (rounds - number) % realign_every == 0)
         return self.update(model, statistics)
@@ -71,17 +76,21 @@ class Trainer:
 
 def component_counts(frames: np.ndarray, total: int) -> np.ndarray:
     """Share components out among states: more for more frames, but far from in proportion."""
-    shares = frames**POWER
-    return np.clip(np.round(total * shares / shares.sum()), 1, np.clip(frames // LEAST, 1, 8 * total // len(frames) + 1))
+    shares = frames**_SHARE_POWER
+    return np.clip(
+        np.round(total * shares / shares.sum()),
+        1,
+        np.clip(frames // _FRAMES_A_COMPONENT, 1, 8 * total // len(frames) + 1),
+    )
 
 
 def update_rule(batches: Sequence[Batch], options: HmmOptions, executor: Executor) -> UpdateRule:
-    """The rule for these frames: a Gaussian's floor is a share of their variance (after LDA, of that within a state)."""
+    """A Gaussian's floor is a share of the frames' variance or, after LDA, of that within a state."""
     if batches[0].shard.frames().dtype == np.uint8:
         return BernoulliRule(options.smoothing)
     sums = executor.sum(_pooled, batches[:: 1 + len(batches) // 16])
     variances = GaussianRule(1e-6).parameters(sums)["variances"][0]
-    return GaussianRule(options.variance_floor * np.minimum(variances, 1), VARSMOOTH)
+    return GaussianRule(options.variance_floor * np.minimum(variances, 1), _SHARED_VARIANCE_FRAMES)
 
 
 def _pooled(batch: Batch) -> np.ndarray:

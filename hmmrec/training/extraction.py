@@ -15,8 +15,8 @@ from hmmrec.features.frontend import FeatureOptions, FrontEnd
 from hmmrec.features.measured_line import MeasuredLine, measure_line
 from hmmrec.features.projection import Scatter, principal_components
 from hmmrec.features.store import Shard
-from hmmrec.hmm.topology import Topology
 from hmmrec.hmm.alignment import check_length
+from hmmrec.hmm.topology import Topology
 from hmmrec.parallel.executor import Executor
 from hmmrec.text.bidi import Direction, to_scan_order
 from hmmrec.text.units import Inventory
@@ -26,7 +26,14 @@ _FITTING_LETTERS = 15_000
 _SHARDS, _LEAST_SHARD_LETTERS, _MOST_SHARD_LETTERS = 32, 2_500, 16_000
 
 
-def fit_front_end(lines: Sequence[Transcribed], direction: Direction, options: FeatureOptions, binary: bool, executor: Executor, frames_per_stroke: float | None = None) -> FrontEnd:
+def fit_front_end(
+    lines: Sequence[Transcribed],
+    direction: Direction,
+    options: FeatureOptions,
+    binary: bool,
+    executor: Executor,
+    frames_per_stroke: float | None = None,
+) -> FrontEnd:
     """Choose the frame rate that gives the wanted frames a letter, unless it is given, and the PCA."""
     lines = sample(lines, _FITTING_LETTERS)
     if frames_per_stroke is None:

@@ -27,11 +27,17 @@ def outside_lm(sentences: Iterable[str], options: LmOptions, inventory: Inventor
             words[:] += len(marked) - marked.count("\n"), marked.count("\n")
             yield from (part.strip() for part in " ".join(marked).split("\n"))
         if words[1] > 9 * words[0]:
-            raise HmmrecError(f"the model cannot spell {words[1]} of the {words.sum()} words of --text; is it in another script?")
+            raise HmmrecError(
+                f"the model cannot spell {words[1]} of the {words.sum()} words of --text; is it in another script?"
+            )
 
     lm = estimate_from_text(parts(), options.unit, options.order)
     if words[1]:
-        log.warning("%d of the %d words of --text have letters that the transcripts lack, and are left out", words[1], words.sum())
+        log.warning(
+            "%d of the %d words of --text have letters that the transcripts lack, and are left out",
+            words[1],
+            words.sum(),
+        )
     return lm
 
 
@@ -49,5 +55,8 @@ def _own_weight(transcripts: Sequence[str], other: NgramModel, options: LmOption
     if not cut:
         return float(_WEIGHTS[0])
     held = [tokenise(text, options.unit) for text in transcripts[cut:][:2000]]
-    own, others = (np.exp(lm.token_scores(held)) for lm in (estimate_from_text(transcripts[:cut], options.unit, options.order), other))
+    own, others = (
+        np.exp(lm.token_scores(held))
+        for lm in (estimate_from_text(transcripts[:cut], options.unit, options.order), other)
+    )
     return float(max(_WEIGHTS, key=lambda weight: np.log(weight * own + (1 - weight) * others).sum()))

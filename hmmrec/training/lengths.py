@@ -11,7 +11,6 @@ from hmmrec.training.em import Trainer
 from hmmrec.training.passes import UNALIGNED, Batch
 
 _PRIOR_OCCURRENCES = 2
-SPACELEN = 2
 
 
 def even_topology(inventory: Inventory, states: int) -> Topology:
@@ -29,7 +28,6 @@ def measured_topology(trainer: Trainer, topology: Topology, frames_per_state: fl
     states = (frames / frames_per_state + _PRIOR_OCCURRENCES * topology.lengths) / (occurrences + _PRIOR_OCCURRENCES)
     lengths = np.clip(np.round(states), 2, 2 * MAX_HALF).astype(int)
     lengths[[MARGIN, GARBAGE, SPACE]] = topology.lengths[[MARGIN, GARBAGE, SPACE]]
-    lengths[SPACE] = SPACELEN
     return Topology(lengths)
 
 

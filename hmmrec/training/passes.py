@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from typing import Literal, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.hmm.viterbi import best_path
 
 UNALIGNED = -1
-BEAM = 100.0
+_BEAM = 150.0
 Method = Literal["stored", "viterbi", "baum-welch"]
 
 
@@ -88,14 +89,14 @@ def gather(model: VisualModel, method: Method, batch: Batch) -> Statistics:
 
 def _lines(model: VisualModel, batch: Batch, chains: Chains) -> Iterator[Line]:
     states, bounds = model.states_of(chains), batch.shard.read("bounds").tolist()
-    for number, (start, end) in enumerate(zip(bounds, bounds[1:])):
+    for number, (start, end) in enumerate(pairwise(bounds)):
         yield Line(states[chains.first[number] : chains.first[number + 1]], model.log_transitions, start, end - start)
 
 
 def _align(model: VisualModel, batch: Batch, frames: np.ndarray, chains: Chains) -> np.ndarray:
     scorer, links = model.emissions.scorer(frames), np.full(len(frames), UNALIGNED, np.int32)
     for first_link, line in zip(chains.first, _lines(model, batch, chains)):
-        if path := best_path(scorer, line, BEAM * model.emissions.sharpness):
+        if path := best_path(scorer, line, _BEAM * model.emissions.sharpness):
             links[line.first_frame : line.first_frame + line.frames] = first_link + path.links
     batch.shard.write("links", links)
     return links
@@ -103,7 +104,15 @@ def _align(model: VisualModel, batch: Batch, frames: np.ndarray, chains: Chains)
 
 def _gather_all_paths(model: VisualModel, batch: Batch, frames: np.ndarray, chains: Chains) -> Statistics:
     scorer, moves = model.emissions.scorer(frames), np.zeros(model.transitions.shape)
-    found = list(filter(None, (posteriors(scorer, line, BEAM * model.emissions.sharpness, moves) for line in _lines(model, batch, chains))))
+    found = list(
+        filter(
+            None,
+            (
+                posteriors(scorer, line, _BEAM * model.emissions.sharpness, moves)
+                for line in _lines(model, batch, chains)
+            ),
+        )
+    )
     parts = [Occupancy.of_path(np.empty(0, np.int32)), *(line.occupancy for line in found)]
     sums = accumulate(model.emissions, frames, Occupancy(*map(np.concatenate, zip(*parts)))).sums
     return Statistics(sums.astype(float), moves, sum(line.log_score for line in found))

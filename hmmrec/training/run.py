@@ -1,8 +1,10 @@
 """What the stages of one training run share."""
 
+import logging
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 from hmmrec.corpus.utterance import Skipped
 from hmmrec.emissions.update import UpdateRule
@@ -17,6 +19,15 @@ from hmmrec.training.lines import Transcribed
 from hmmrec.training.passes import Batch
 from hmmrec.training.sizes import Sizes
 from hmmrec.training.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def timed(name: str) -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    log.debug("%s took %.1f s", name, time.perf_counter() - start)
 
 
 @dataclass(frozen=True)
@@ -37,23 +48,21 @@ class Job:
         return self.lines + self.dev * self.held_out
 
 
-@dataclass
+@dataclass(frozen=True)
 class Run:
     job: Job
     sizes: Sizes
     workspace: Workspace
     executor: Executor
     skipped: Skipped
-    seconds: dict[str, float] = field(default_factory=dict)
 
     @property
     def config(self) -> Config:
         return self.job.config
 
     def extract(self, name: str, lines: Sequence[Transcribed], extraction: Extraction) -> None:
-        start = time.perf_counter()
-        extraction.write(lines, self.workspace.features(name), self.executor, self.skipped)
-        self.seconds[f"extracting {name}"] = time.perf_counter() - start
+        with timed(f"extracting {name}"):
+            extraction.write(lines, self.workspace.features(name), self.executor, self.skipped)
 
     def trainer(self, *names: str, transform: Projection | None = None, rule: UpdateRule | None = None) -> Trainer:
         """Over the named sets of features."""

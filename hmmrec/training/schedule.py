@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import os
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +14,7 @@ from hmmrec.model.encoding import checksum, encode
 from hmmrec.model.record import Model
 from hmmrec.text.visual_classes import class_files
 from hmmrec.training import adaptation, stages
-from hmmrec.training.run import Job, Run
+from hmmrec.training.run import Job, Run, timed
 
 log = logging.getLogger(__name__)
 Stage = Callable[[Run, Any], Model]
@@ -54,10 +53,8 @@ def run_stages(run: Run) -> Model:
                 run.skipped.add(line.utterance, checkpoint.skipped[line.utterance.origin])
     for number, (name, stage) in list(enumerate(steps.items(), 1))[done:]:
         log.info("stage %d of %d: %s", number, len(steps), name)
-        start = time.perf_counter()
-        model = stage(run, model)
-        run.seconds[name] = time.perf_counter() - start
-        log.debug("%s took %.1f s", name, run.seconds[name])
+        with timed(name):
+            model = stage(run, model)
         run.workspace.save(number, model, run.skipped)
     assert model is not None
     used = [line for line in run.job.all_lines if line.utterance.origin not in run.skipped.reasons]

@@ -22,7 +22,7 @@ from hmmrec.training.em import Trainer
 from hmmrec.training.extraction import Extraction, fit_front_end
 from hmmrec.training.language_model import mixed_lm, outside_lm
 from hmmrec.training.lines import Transcribed, sample
-from hmmrec.training.run import Run
+from hmmrec.training.run import Run, timed
 from hmmrec.training.sizes import BOOTSTRAP_LETTERS
 from hmmrec.training.state_pictures import mean_windows
 from hmmrec.training.tuning import tune, untranscribed_marks
@@ -38,7 +38,8 @@ def flat_start(run: Run, _: Model | None) -> Model:
     direction = main_direction(line.text for line in lines) if config.direction == "auto" else config.direction
     inventory = grown_inventory(Inventory(direction), lines)
     lm = language_model(run, run.job.lines, inventory)
-    front_end = fit_front_end(run.job.lines, direction, config.features, config.kind == "bernoulli", run.executor)
+    with timed("fitting the front end"):
+        front_end = fit_front_end(run.job.lines, direction, config.features, config.kind == "bernoulli", run.executor)
     states = config.hmm.states or round(config.features.frames_per_letter / config.hmm.frames_per_state)
     topology = lengths.even_topology(inventory, min(max(states, 2), 2 * MAX_HALF))
     run.extract("bootstrap", sample(run.job.lines, BOOTSTRAP_LETTERS), Extraction(front_end, inventory, topology))
@@ -90,16 +91,13 @@ def full_model(run: Run, model: Model) -> Model:
 def writer_adaptive(run: Run, model: Model) -> Model:
     trainer = run.trainer("all")
     trainer.align(model.visual)
-    adapted = model.visual
-    for _ in range(SATROUNDS):
-        fitted = replace(trainer, batches=write_fitted(trainer, adapted, run.workspace.features("fitted")), algorithm="viterbi")
-        for _ in range(2):
-            adapted = fitted.update(adapted, fitted.gather(adapted, realign=False))
+    batches = write_fitted(trainer, model.visual, run.workspace.features("fitted"))
+    fitted, adapted = replace(trainer, batches=batches, algorithm="viterbi"), model.visual
+    for _ in range(3):
+        adapted = fitted.update(adapted, fitted.gather(adapted, realign=False))
     shutil.rmtree(run.workspace.features("fitted"))
     assert isinstance(adapted.emissions, GaussianMixtures)
     return replace(model, adapted=adapted.emissions)
-
-SATROUNDS = 2
 
 
 def tuning(run: Run, model: Model) -> Model:
@@ -110,9 +108,16 @@ def tuning(run: Run, model: Model) -> Model:
     if tuned is None:
         log.warning("no dev line could be read; the search keeps its default weights")
         return model
-    log.info("dev CER %.2f%% with LM scale %g and insertion penalty %g", tuned.cer, tuned.search.lm_scale, tuned.search.insertion_penalty)
+    log.info(
+        "dev CER %.2f%% with LM scale %g and insertion penalty %g",
+        tuned.cer,
+        tuned.search.lm_scale,
+        tuned.search.insertion_penalty,
+    )
     report = {"tuned on": f"{len(dev)} {'held-out' if run.job.held_out else 'dev'} lines, with {tuned.cer:.2f}% CER"}
-    return replace(model, search=tuned.search, adapted=model.adapted if tuned.adapt else None, training=model.training | report)
+    return replace(
+        model, search=tuned.search, adapted=model.adapted if tuned.adapt else None, training=model.training | report
+    )
 
 
 def held_out_lines(run: Run, model: Model) -> Model:
@@ -146,4 +151,6 @@ def language_model(run: Run, lines: list[Transcribed], inventory: Inventory) -> 
 
 
 def _tied(run: Run, trainer: Trainer, model: Model, copies: int) -> VisualModel:
-    return tied_model(trainer, model.visual.topology, model.inventory, run.config.hmm, run.sizes.leaves, copies)
+    topology, options = model.visual.topology, run.config.hmm
+    leaves = options.leaves or len(topology.unit_of_slot) + run.sizes.splits
+    return tied_model(trainer, topology, model.inventory, options, leaves, copies)

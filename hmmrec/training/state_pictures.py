@@ -26,9 +26,15 @@ def mean_windows(model: Model, lines: list[Transcribed], executor: Executor) -> 
         if any(shown[unit] < _EXAMPLES for unit in units.tolist()):
             shown.update(units.tolist())
             chosen.append((line, units))
-    sums = executor.sum(partial(_window_sums, model), [chosen[i : i + 16] for i in range(0, len(chosen), 16)], "drawing states")
+    sums = executor.sum(
+        partial(_window_sums, model), [chosen[i : i + 16] for i in range(0, len(chosen), 16)], "drawing states"
+    )
     options = model.front_end.options
-    return np.round(255 * sums[:, 1:] / np.maximum(sums[:, :1], 1)).astype(np.uint8).reshape(-1, options.window, options.height)
+    return (
+        np.round(255 * sums[:, 1:] / np.maximum(sums[:, :1], 1))
+        .astype(np.uint8)
+        .reshape(-1, options.window, options.height)
+    )
 
 
 def _window_sums(model: Model, lines: list[tuple[Transcribed, np.ndarray]]) -> np.ndarray:

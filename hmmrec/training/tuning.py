@@ -34,15 +34,22 @@ def untranscribed_marks(training: Sequence[Transcribed], dev: Sequence[Transcrib
     """Punctuation that training has often and dev never: dev leaves it out by convention, so it is no error."""
     counts, seen = Counter("".join(line.text for line in training)), {letter for line in dev for letter in line.text}
     share = letters_in(dev) / letters_in(training)
-    return "".join(mark for mark, count in counts.items() if count * share > 20 and not mark.isalnum() and mark not in seen)
+    return "".join(
+        mark for mark, count in counts.items() if count * share > 20 and not mark.isalnum() and mark not in seen
+    )
 
 
-def tune(model: Model, dev: Sequence[Transcribed], ignore: str, fixed: set[str], executor: Executor, skipped: Skipped) -> Tuned | None:
+def tune(
+    model: Model, dev: Sequence[Transcribed], ignore: str, fixed: set[str], executor: Executor, skipped: Skipped
+) -> Tuned | None:
     """Search options named in `fixed` keep their values. None if no line of `dev` can be read."""
     lines, features = _features(model, dev, executor, skipped)
     if not lines:
         return None
-    passes, deleted = Passes(model, model.lm, entries_of(model.lm.tokens, model.lm_unit)), dict.fromkeys(map(ord, ignore))
+    passes, deleted = (
+        Passes(model, model.lm, entries_of(model.lm.tokens, model.lm_unit)),
+        dict.fromkeys(map(ord, ignore)),
+    )
     start = replace(model.search, max_active=min(model.search.max_active, _TUNING_ACTIVE))
 
     def cer(options: SearchOptions, frames: Sequence[np.ndarray], adapted: Sequence[bool]) -> float:
@@ -58,7 +65,9 @@ def tune(model: Model, dev: Sequence[Transcribed], ignore: str, fixed: set[str],
     named, adapt = [bool(line.utterance.writer) for line in lines], model.adapted is not None
     if adapt and any(named):
         groups = [group for group in by_writer([line.utterance.writer for line in lines]) if named[group[0]]]
-        fitted = executor.map(lambda group: passes.fitted([features[index] for index in group], best), groups, "adapting")
+        fitted = executor.map(
+            lambda group: passes.fitted([features[index] for index in group], best), groups, "adapting"
+        )
         for group, frames in zip(groups, list(fitted)):
             for index, line_frames in zip(group, frames):
                 features[index] = line_frames
@@ -67,7 +76,9 @@ def tune(model: Model, dev: Sequence[Transcribed], ignore: str, fixed: set[str],
     return Tuned(replace(best, max_active=model.search.max_active), adapt, rate)
 
 
-def _features(model: Model, dev: Sequence[Transcribed], executor: Executor, skipped: Skipped) -> tuple[list[Transcribed], list[np.ndarray]]:
+def _features(
+    model: Model, dev: Sequence[Transcribed], executor: Executor, skipped: Skipped
+) -> tuple[list[Transcribed], list[np.ndarray]]:
     def extract(line: Transcribed) -> np.ndarray | LineError:
         try:
             return model.front_end.frames(measure_line(line.utterance.path, model.inventory.direction))
@@ -84,7 +95,9 @@ def _features(model: Model, dev: Sequence[Transcribed], executor: Executor, skip
     return lines, features
 
 
-def _descend(cer: Callable[[SearchOptions], float], start: SearchOptions, fixed: set[str]) -> tuple[SearchOptions, float]:
+def _descend(
+    cer: Callable[[SearchOptions], float], start: SearchOptions, fixed: set[str]
+) -> tuple[SearchOptions, float]:
     """Walk downhill along one option, then along the other. A step must gain 0.5% of the errors: less is noise."""
     moves: dict[str, Callable[[float, int], float]] = {
         "lm_scale": lambda scale, sign: float(np.clip(scale * _SCALE_STEP**sign, 1e-3, 1e3)),

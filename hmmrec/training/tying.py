@@ -18,7 +18,7 @@ from hmmrec.training.config import HmmOptions
 from hmmrec.training.em import Trainer
 from hmmrec.training.passes import Batch, per_frame
 
-LEAF_FRAMES = 100
+_FRAMES_A_LEAF = 100
 
 
 @dataclass
@@ -37,7 +37,9 @@ class _KeyedSums:
 
 
 def context_statistics(trainer: Trainer, topology: Topology) -> ContextStatistics:
-    total = trainer.executor.sum(partial(_context_sums, topology, trainer.rule.family.powers), trainer.batches, "contexts")
+    total = trainer.executor.sum(
+        partial(_context_sums, topology, trainer.rule.family.powers), trainer.batches, "contexts"
+    )
     if not total.sums[:, 0].any():
         raise HmmrecError("no line could be aligned with its transcript")
     return ContextStatistics(*np.divmod(total.keys, len(topology.lengths)), total.sums)
@@ -55,21 +57,26 @@ def untied_model(trainer: Trainer, topology: Topology) -> VisualModel:
     return _initial_model(trainer, context_statistics(trainer, topology), topology, tree)
 
 
-def tied_model(trainer: Trainer, topology: Topology, inventory: Inventory, options: HmmOptions, leaves: int, copies: int = 0) -> VisualModel:
+def tied_model(
+    trainer: Trainer, topology: Topology, inventory: Inventory, options: HmmOptions, leaves: int, copies: int = 0
+) -> VisualModel:
     if not options.context:
         return untied_model(trainer, topology)
-    statistics, questions = context_statistics(trainer, topology), {}
+    statistics = context_statistics(trainer, topology)
+    questions: dict[str, np.ndarray] = {}
     if options.questions != "clustered":
         files = class_files(options.classes)
         questions |= {f"in the class {name}": mask for name, mask in visual_classes(inventory, files).items()}
     if options.questions != "visual":
         for mask in clustered_questions(statistics, topology):
             questions["one of " + " ".join(str(inventory.units[unit]) for unit in np.flatnonzero(mask))] = mask
-    least = LEAF_FRAMES * np.sqrt(1 + copies)
+    least = _FRAMES_A_LEAF * np.sqrt(1 + copies)
     tree = grow_tree(statistics, len(topology.unit_of_slot), questions, trainer.rule.log_likelihood, leaves, least)
     return _initial_model(trainer, statistics, topology, tree)
 
 
 def _initial_model(trainer: Trainer, statistics: ContextStatistics, topology: Topology, tree: Tree) -> VisualModel:
     sums = statistics.pooled(tree.states_of(statistics.slots, statistics.neighbours), tree.states)
-    return VisualModel(topology, tree, estimate_transitions(np.zeros((tree.states, 3)), topology, tree), trainer.rule.initial(sums))
+    return VisualModel(
+        topology, tree, estimate_transitions(np.zeros((tree.states, 3)), topology, tree), trainer.rule.initial(sums)
+    )

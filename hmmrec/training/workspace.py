@@ -40,13 +40,17 @@ class Workspace:
     def save(self, stages: int, model: Model, skipped: Skipped) -> None:
         save_model(model, self.folder / f"stage-{stages}")
         with replacing(self.folder / _PROGRESS) as scratch:
-            scratch.write_text(json.dumps({"fingerprint": self.fingerprint, "stages": stages, "skipped": skipped.reasons}))
+            scratch.write_text(
+                json.dumps({"fingerprint": self.fingerprint, "stages": stages, "skipped": skipped.reasons})
+            )
 
     def resume(self) -> Checkpoint | None:
         with suppress(OSError, ValueError, KeyError, HmmrecError):
             progress = json.loads((self.folder / _PROGRESS).read_text())
             if progress["fingerprint"] == self.fingerprint:
-                return Checkpoint(progress["stages"], load_model(self.folder / f"stage-{progress['stages']}"), progress["skipped"])
+                return Checkpoint(
+                    progress["stages"], load_model(self.folder / f"stage-{progress['stages']}"), progress["skipped"]
+                )
             log.info("the unfinished run in this folder had other inputs or options; starting afresh")
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir()

@@ -12,7 +12,7 @@ from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.training.em import Trainer
 from hmmrec.training.passes import Batch
 
-FITSTEP = 2
+_FRAME_STEP = 2  # neighbouring frames say nearly the same
 
 
 def write_fitted(trainer: Trainer, model: VisualModel, folder: Path) -> list[Batch]:
@@ -28,6 +28,6 @@ def _fit_shard(model: VisualModel, fitter: WriterFitter, folder: Path, batch: Ba
     starts = bounds[np.flatnonzero(np.diff(writers, prepend=-1))]
     parts = []
     for start, end in zip(starts, [*starts[1:], bounds[-1]]):
-        parts.append(fitter.fit(frames[start:end:FITSTEP], states[start:end:FITSTEP])(frames[start:end]))
+        parts.append(fitter.fit(frames[start:end:_FRAME_STEP], states[start:end:_FRAME_STEP])(frames[start:end]))
     notes = {name: batch.shard.read(name) for name in ("bounds", "units", "lengths", "links")}
     return Batch(Shard.create(folder / f"{batch.shard.folder.parent.name}-{batch.shard.folder.name}", parts, notes))

@@ -19,7 +19,9 @@ def test_train_decode_score_align(run, corpora, tmp_path):
 
     text = (corpora / "test" / "000000.gt.txt").read_text("utf-8")
     for level, tokens in (("word", text.split()), ("char", list("".join(text.split())))):
-        rows = [row.split("\t") for row in run("align", "model", corpora / "test.tsv", "--level", level).stdout.splitlines()]
+        rows = [
+            row.split("\t") for row in run("align", "model", corpora / "test.tsv", "--level", level).stdout.splitlines()
+        ]
         assert [row[1] for row in rows if row[0] == "000000"] == tokens
         assert all(int(row[2]) < int(row[3]) and int(row[4]) < int(row[5]) for row in rows)
 
@@ -32,7 +34,9 @@ def test_some_bad_lines_exit_zero_and_only_bad_lines_do_not(run, model, corpora)
 
 
 def test_nothing_aligned_is_an_error_and_writes_no_file(run, model, corpora, tmp_path):
-    (tmp_path / "c.tsv").write_text("".join(f"{n}\t{corpora}/test/000000.png\tw\t{'كلمة ' * 99}\n" for n in (1, 2)), "utf-8")
+    (tmp_path / "c.tsv").write_text(
+        "".join(f"{n}\t{corpora}/test/000000.png\tw\t{'كلمة ' * 99}\n" for n in (1, 2)), "utf-8"
+    )
     assert "none of the 2 lines could be aligned" in run("align", model, "c.tsv", "-o", "out", status=1).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["c.tsv"]
 
@@ -48,7 +52,10 @@ def test_an_output_file_is_replaced_only_when_asked(run, model, corpora, tmp_pat
 def test_the_models_lm_as_arpa_decodes_alike(run, model, corpora, tmp_path):
     run("info", model, "--lm", "-o", "lm.arpa.gz")
     assert gzip.decompress((tmp_path / "lm.arpa.gz").read_bytes()).startswith(b"\\data\\")
-    assert run("decode", model, corpora / "dev", "--lm", "lm.arpa.gz").stdout == run("decode", model, corpora / "dev").stdout
+    assert (
+        run("decode", model, corpora / "dev", "--lm", "lm.arpa.gz").stdout
+        == run("decode", model, corpora / "dev").stdout
+    )
 
 
 def test_word_lms(run, model, corpora):

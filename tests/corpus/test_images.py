@@ -43,7 +43,9 @@ def test_every_form_of_an_image_has_the_same_ink(name, tmp_path):
     np.testing.assert_allclose(ink_of(load_grey(tmp_path / name).pixels), np.asarray(LINE) == 0, atol=0.02)
 
 
-@pytest.mark.parametrize("source", [LINE, np.asarray(LINE), np.asarray(LINE) > 0, np.asarray(LINE.convert("RGB")) / 255])
+@pytest.mark.parametrize(
+    "source", [LINE, np.asarray(LINE), np.asarray(LINE) > 0, np.asarray(LINE.convert("RGB")) / 255]
+)
 def test_images_in_memory(source):
     np.testing.assert_allclose(ink_of(load_grey(source).pixels), np.asarray(LINE) == 0, atol=0.02)
 
@@ -59,7 +61,13 @@ def test_bad_images_say_why(tmp_path):
     (tmp_path / "text.png").write_text("hello")
     LINE.save(tmp_path / "script.png", "EPS")
     Image.new("L", (300, 1)).save(tmp_path / "sliver.png")
-    reasons = {"cut": "truncated", "text": "not an image", "script": "EPS", "sliver": "300 x 1", "absent": "No such file"}
+    reasons = {
+        "cut": "truncated",
+        "text": "not an image",
+        "script": "EPS",
+        "sliver": "300 x 1",
+        "absent": "No such file",
+    }
     for name, reason in reasons.items():
         with pytest.raises(LineError, match=reason):
             load_grey(tmp_path / f"{name}.png")

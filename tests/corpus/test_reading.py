@@ -68,7 +68,12 @@ def test_folder(tmp_path):
     (tmp_path / "2.GT.TXT").write_text("two")
     (tmp_path / unicodedata.normalize("NFD", "hand/é.gt.txt")).write_text("three\n")
     lines = read_corpus(tmp_path)
-    assert [(u.id, u.writer, u.text) for u in lines] == [("1", "", "one"), ("2", "", "two"), ("4", "", ""), ("hand/é", "hand", "three")]
+    assert [(u.id, u.writer, u.text) for u in lines] == [
+        ("1", "", "one"),
+        ("2", "", "two"),
+        ("4", "", ""),
+        ("hand/é", "hand", "three"),
+    ]
     assert "4.gt.txt" in lines[2].fault
 
 
@@ -78,4 +83,8 @@ def test_bare_images_with_one_name_keep_their_paths():
 
 def test_hypotheses_may_be_empty_or_look_like_file_names(tmp_path):
     (tmp_path / "h.tsv").write_text("a\tsee fig.png\nb\t\nc\n")
-    assert [(line.id, line.text) for line in read_transcripts(tmp_path / "h.tsv")] == [("a", "see fig.png"), ("b", ""), ("c", "")]
+    assert [(line.id, line.text) for line in read_transcripts(tmp_path / "h.tsv")] == [
+        ("a", "see fig.png"),
+        ("b", ""),
+        ("c", ""),
+    ]

@@ -22,19 +22,25 @@ def model_and_frames(kind, dimensions, frames=37):
 @pytest.mark.parametrize("dimensions", [1, 7, 8, 15, 16, 40, 130])
 def test_scores_equal_the_definition(kind, dimensions):
     model, frames = model_and_frames(kind, dimensions)
-    np.testing.assert_allclose(all_scores(model.scorer(frames), len(frames)), state_scores(model, frames), rtol=2e-5, atol=2e-5)
+    np.testing.assert_allclose(
+        all_scores(model.scorer(frames), len(frames)), state_scores(model, frames), rtol=2e-5, atol=2e-5
+    )
 
 
 def test_a_far_outlier_gets_a_finite_score():
     model, frames = model_and_frames("gaussian", 8)
-    np.testing.assert_allclose(all_scores(model.scorer(frames * 1e3), len(frames)), state_scores(model, frames * 1e3), rtol=1e-4)
+    np.testing.assert_allclose(
+        all_scores(model.scorer(frames * 1e3), len(frames)), state_scores(model, frames * 1e3), rtol=1e-4
+    )
 
 
 @pytest.mark.parametrize("kind", ["gaussian", "bernoulli"])
 def test_statistics_equal_the_definition(kind):
     model, frames = model_and_frames(kind, 9, frames=200)
     random = np.random.default_rng(0)
-    occupancy = Occupancy(random.integers(0, 200, 500, "i4"), random.integers(0, len(SIZES), 500, "i4"), random.random(500, "f4"))
+    occupancy = Occupancy(
+        random.integers(0, 200, 500, "i4"), random.integers(0, len(SIZES), 500, "i4"), random.random(500, "f4")
+    )
     expansion = np.hstack([np.ones((200, 1)), *(frames.astype(float) ** (n + 1) for n in range(model.powers))])
     scores, sums, total, best = component_scores(model, frames), np.zeros((sum(SIZES), expansion.shape[1])), 0, []
     for frame, state, weight in zip(*occupancy):

@@ -10,7 +10,12 @@ from tests.builders import random_gaussians, state_scores
 
 def draw(model, count, random):
     states = random.integers(0, model.states, count)
-    components = np.array([model.first[s] + random.choice(len(p := model.priors[slice(*model.first[s : s + 2])]), p=p / p.sum()) for s in states])
+    components = np.array(
+        [
+            model.first[s] + random.choice(len(p := model.priors[slice(*model.first[s : s + 2])]), p=p / p.sum())
+            for s in states
+        ]
+    )
     frames = random.normal(model.means[components], np.sqrt(model.variances[components]))
     return frames.astype("f4"), states
 

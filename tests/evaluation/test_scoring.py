@@ -22,7 +22,9 @@ def test_unicode_form_spacing_and_ignored_characters_are_no_errors():
     assert score({"a": "été ici"}, {"a": unicodedata.normalize("NFD", " été. .  ici.")}, ignore=".").cer == 0
 
 
-@pytest.mark.parametrize(("reference", "hypotheses"), [({"a": "x"}, {}), ({"a": "x"}, {"b": "x"}), ({"a": ""}, {"a": "x"})])
+@pytest.mark.parametrize(
+    ("reference", "hypotheses"), [({"a": "x"}, {}), ({"a": "x"}, {"b": "x"}), ({"a": ""}, {"a": "x"})]
+)
 def test_a_failure_never_becomes_a_number(reference, hypotheses):
     with pytest.raises(HmmrecError):
         score(reference, hypotheses)

@@ -25,7 +25,9 @@ def test_viterbi_and_forward_backward_equal_enumeration(seed):
     model, units, scorer, line, scores = small_case(seed)
     paths, moves = list(all_paths(line.states, line.transitions, scores)), np.zeros(model.transitions.shape)
     path, found = best_path(scorer, line, np.inf), posteriors(scorer, line, np.inf, moves)
-    assert bool(paths) == (line.frames >= model.topology.fewest_frames(units)) == (path is not None) == (found is not None)
+    assert (
+        bool(paths) == (line.frames >= model.topology.fewest_frames(units)) == (path is not None) == (found is not None)
+    )
     if not paths:
         return
     links, _, score = max(paths, key=lambda path: path[2])
@@ -59,7 +61,9 @@ def test_a_long_line_aligns_whatever_the_beam(beam):
     model = random_visual_model(5, random)
     states, frames = chain_states(model, [0, *random.integers(1, 5, 300), 0]), random.normal(size=(900, 2)).astype("f4")
     path = best_path(model.emissions.scorer(frames), Line(states, model.log_transitions, 0, 900), beam)
-    assert path.log_score == pytest.approx(best_score(states, model.log_transitions, state_scores(model.emissions, frames)), abs=0.05)
+    assert path.log_score == pytest.approx(
+        best_score(states, model.log_transitions, state_scores(model.emissions, frames)), abs=0.05
+    )
 
 
 def test_a_short_line_says_how_many_frames_it_has_and_needs():

@@ -12,7 +12,9 @@ QUESTIONS = {"even": np.arange(6) % 2 == 0, "low": np.arange(6) < 3}
 
 def statistics(slots, neighbours, means, frames=100):
     means = np.array(means, float)
-    return ContextStatistics(np.array(slots), np.array(neighbours), frames * np.column_stack([means**0, means, 1 + means**2]))
+    return ContextStatistics(
+        np.array(slots), np.array(neighbours), frames * np.column_stack([means**0, means, 1 + means**2])
+    )
 
 
 def grow(found, leaves, least=1):
@@ -43,5 +45,7 @@ def test_new_units_copy_their_pattern_and_leave_the_rest_alone():
     grown = with_units_like(model, np.array([4, 3]))
     assert chain_states(grown, [0, 3, 4, 0]).tolist() == chain_states(model, [0, 3, 4, 0]).tolist()
     new, old = chain_states(grown, [SPACE, 6, SPACE]), chain_states(model, [SPACE, 3, SPACE])
-    np.testing.assert_array_equal(grown.emissions.means[grown.emissions.first[new]], model.emissions.means[model.emissions.first[old]])
+    np.testing.assert_array_equal(
+        grown.emissions.means[grown.emissions.first[new]], model.emissions.means[model.emissions.first[old]]
+    )
     assert new.max() >= model.tree.states

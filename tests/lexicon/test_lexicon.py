@@ -10,7 +10,11 @@ def test_any_word_is_a_token_that_spells_it_and_joins_nothing(word):
 
 
 def test_plus_marks_prefixes_and_suffixes():
-    assert entries_of(["و+", "+ها", "+"], "word") == [Entry("و+", "و", False, True), Entry("+ها", "ها", True), Entry("+", "+")]
+    assert entries_of(["و+", "+ها", "+"], "word") == [
+        Entry("و+", "و", False, True),
+        Entry("+ها", "ها", True),
+        Entry("+", "+"),
+    ]
 
 
 def test_characters():

@@ -72,7 +72,9 @@ def textbook(corpus, order):
         lower = probability(history[1:], word) if history else 1 / (sum(len(g) == 1 for g in counts) + 1)
         seen, taken = [c for g, c in counts.items() if g[:-1] == history], discounts[len(history) + 1]
         count = counts.get((*history, word), 0)
-        return (count - taken[min(count, 3)] + sum(taken[min(c, 3)] for c in seen) * lower) / sum(seen) if seen else lower
+        return (
+            (count - taken[min(count, 3)] + sum(taken[min(c, 3)] for c in seen) * lower) / sum(seen) if seen else lower
+        )
 
     return probability
 
@@ -90,7 +92,9 @@ def test_any_order_on_any_corpus_is_a_distribution_and_survives_arpa(corpus, ord
     model = estimate(corpus, order)
     assert_sums_to_one(model)
     test = [*sentences(2, 20), list("abba")]
-    np.testing.assert_allclose(read_arpa(saved(model, tmp_path)).token_scores(test), model.token_scores(test), atol=1e-4)
+    np.testing.assert_allclose(
+        read_arpa(saved(model, tmp_path)).token_scores(test), model.token_scores(test), atol=1e-4
+    )
 
 
 @kernel
@@ -124,7 +128,9 @@ def test_the_automaton_scores_like_the_model_in_any_token_order(order):
     "dialect",
     [
         str,
-        lambda text: "written by some tool\n" + text.replace("\t", " ").replace("ngram ", "ngram  ").replace("=", "=   "),
+        lambda text: (
+            "written by some tool\n" + text.replace("\t", " ").replace("ngram ", "ngram  ").replace("=", "=   ")
+        ),
         lambda text: "\ufeff" + text.replace("\n", " \r\n").replace("<unk>", "<UNK>"),
         lambda text: text.replace("-99", "0").replace("</s>", "</s>\t0").replace("\n\n", "\n"),
         lambda text: text.replace("-99", "-inf").replace("ngram 3=2", "ngram 3=2\nngram 4=0"),

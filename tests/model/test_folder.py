@@ -34,7 +34,9 @@ def flip_a_byte(folder):
 
 def test_saving_what_was_loaded_gives_the_same_files(model, tmp_path):
     save_model(load_model(model), tmp_path)
-    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {p.name: p.read_bytes() for p in model.iterdir()}
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {
+        p.name: p.read_bytes() for p in model.iterdir()
+    }
 
 
 def test_replacing_a_model_leaves_other_files_and_no_old_arrays(copy):

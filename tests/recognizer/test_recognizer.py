@@ -23,7 +23,9 @@ def pasted(words, scale=1.0):
     pieces = [piece[:, (inked := np.flatnonzero(piece.min(0) < 128))[0] : inked[-1] + 1] for piece in pieces]
     line = np.hstack([np.pad(piece, ((0, 0), (7, 7)), constant_values=255) for piece in pieces[::-1]])
     rights = line.shape[1] - 7 - np.cumsum([0] + [piece.shape[1] + 14 for piece in pieces[:-1]])
-    image = Image.fromarray(line).resize((round(line.shape[1] * scale), round(len(line) * scale)), Image.Resampling.BILINEAR)
+    image = Image.fromarray(line).resize(
+        (round(line.shape[1] * scale), round(len(line) * scale)), Image.Resampling.BILINEAR
+    )
     return image, scale * np.column_stack([rights - [piece.shape[1] for piece in pieces], rights])
 
 
@@ -87,7 +89,9 @@ def test_a_page_is_not_read_as_one_line(recognizer):
 
 def test_jobs_and_texts_do_not_change_what_is_read(recognizer, corpora):
     lines = hmmrec.read_corpus(corpora / "test.tsv")
-    assert list(recognizer.recognize_corpus(lines, 1)) == list(recognizer.recognize_corpus([replace(u, text="") for u in lines], 2))
+    assert list(recognizer.recognize_corpus(lines, 1)) == list(
+        recognizer.recognize_corpus([replace(u, text="") for u in lines], 2)
+    )
 
 
 def test_a_lexicon_limits_the_words(model, tmp_path):

@@ -58,7 +58,10 @@ def test_the_unpruned_search_equals_brute_force(case, seed):
     for _ in range(3):
         frames = random.normal(size=(2 * most + 3, 2)).astype("f4")  # too few for a longer text
         scores = state_scores(model.emissions, frames)
-        totals = [best_score(chain, model.log_transitions, scores) + UNPRUNED.lm_scale * own for chain, own in zip(chains, language)]
+        totals = [
+            best_score(chain, model.log_transitions, scores) + UNPRUNED.lm_scale * own
+            for chain, own in zip(chains, language)
+        ]
         found = decoder.decode(frames, UNPRUNED)
         assert found.log_score == pytest.approx(max(totals), abs=2e-3)
         assert found.units.tolist() == spellings[np.argmax(totals)][1:-1].tolist()
@@ -96,7 +99,7 @@ def test_a_wide_beam_finds_the_best_path_and_any_beam_gives_a_result():
 
 def test_coverage_is_checked(caplog):
     model, inventory, _, lm, _ = setting("words", 0)
-    with pytest.raises(HmmrecError, match="cannot spell 2 of the 3 tokens.*كتاب"):
+    with pytest.raises(HmmrecError, match=r"cannot spell 2 of the 3 tokens.*كتاب"):
         Decoder(model, inventory, entries_of(["كتاب", "قلم", "a"], "word"), lm)
     with caplog.at_level(logging.WARNING):
         Decoder(model, inventory, entries_of(["a", "ab", "aé"], "word"), lm)

@@ -68,7 +68,9 @@ def test_normalisation():
 def test_the_shipped_classes_describe_forms():
     inventory = Inventory("rtl").extended(["نن", "bp"])
     masks = visual_classes(inventory, class_files(None))
-    members = {name: {str(unit) for unit, inside in zip(inventory.units, mask) if inside} for name, mask in masks.items()}
+    members = {
+        name: {str(unit) for unit, inside in zip(inventory.units, mask) if inside} for name, mask in masks.items()
+    }
     assert members["descender"] == {"ن:final", "p"}
     assert members["tall-ascender"] == {"b"}
     assert members["dots-above"] == {"ن:final", "ن:initial"}

@@ -11,6 +11,7 @@ from PIL import Image
 
 import hmmrec
 from hmmrec.corpus.synthesis import write_rendered_corpus
+from hmmrec.corpus.utterance import Skipped
 from hmmrec.model.folder import WORK_FOLDER, load_model
 from hmmrec.parallel.executor import Executor
 from hmmrec.training import stages
@@ -20,7 +21,6 @@ from hmmrec.training.extraction import Extraction, shards_in
 from hmmrec.training.lines import transcribed
 from hmmrec.training.passes import Batch
 from hmmrec.training.tying import untied_model
-from hmmrec.corpus.utterance import Skipped
 
 
 def files(folder):
@@ -94,7 +94,11 @@ def test_the_likelihood_never_falls_within_a_stage(corpora, model, tmp_path, alg
     [
         {"kind": "bernoulli"},
         {"hmm": {"algorithm": "baum-welch", "questions": "clustered"}, "features": {"reposition": "none"}},
-        {"hmm": {"context": False, "states": 4}, "transforms": {"lda": False, "cmllr": False}, "text": {"form": "NFKC"}},
+        {
+            "hmm": {"context": False, "states": 4},
+            "transforms": {"lda": False, "cmllr": False},
+            "text": {"form": "NFKC"},
+        },
     ],
     ids=["bernoulli", "baum-welch", "plain"],
 )
@@ -104,7 +108,9 @@ def test_other_kinds_of_training_read_too(corpora, cer, tmp_path, options):
 
 
 def test_another_kind_starts_from_a_models_alignments(corpora, model, cer, tmp_path):
-    trained = hmmrec.train(corpora / "train", tmp_path, start=model, kind="bernoulli", config={"copies": 1, "tune": False})
+    trained = hmmrec.train(
+        corpora / "train", tmp_path, start=model, kind="bernoulli", config={"copies": 1, "tune": False}
+    )
     assert trained.model.visual.emissions.kind == "bernoulli"
     assert trained.model.visual.topology.lengths.tolist() == load_model(model).visual.topology.lengths.tolist()
     assert cer(trained, corpora / "test") < 10
@@ -147,7 +153,12 @@ def test_bad_lines_are_named_and_counted_and_the_run_goes_on(corpora, untuned, t
     (folder / "000002.gt.txt").write_text("كلمة " * 200, "utf-8")
     Image.new("L", (400, 2)).save(folder / "000003.png")
     hmmrec.train(folder, tmp_path / "model", config=untuned)
-    for reason in ("000000: .*not an image", "000001: the transcript is empty", r"000002: .*has \d+ frames and needs", "000003: .*400 x 2"):
+    for reason in (
+        "000000: .*not an image",
+        "000001: the transcript is empty",
+        r"000002: .*has \d+ frames and needs",
+        "000003: .*400 x 2",
+    ):
         assert sum(bool(re.search(reason, message)) for message in caplog.messages) == 1
     assert "skipped 4 of 10 lines" in caplog.text
 

@@ -1,0 +1,64 @@
+"""hmmrec's side of the benchmark, on one thread."""
+
+import logging
+import os
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import hmmrec
+from hmmrec.features.measured_line import measure_line
+from hmmrec.lexicon.lexicon import entries_of
+from hmmrec.recognizer.passes import Passes, by_writer
+
+
+class _Timings(logging.Handler):
+    def __init__(self):
+        super().__init__()
+        self.seconds = {}
+
+    def emit(self, record):
+        if record.msg == "%s took %.1f s":
+            self.seconds[record.args[0]] = record.args[1]
+
+
+class HmmrecSystem:
+    def __init__(self, data, folder, config):
+        log, timings, start = logging.getLogger("hmmrec"), _Timings(), time.perf_counter()
+        log.setLevel(logging.DEBUG)
+        log.addHandler(timings)
+        self.model = hmmrec.train(data / "train.tsv", folder, dev=data / "dev.tsv", config=config, jobs=1).model
+        log.removeHandler(timings)
+        self.seconds = time.perf_counter() - start
+        # Kaldi's training time leaves out its features and its search for a scale too.
+        apart = ("extracting", "fitting the front end", "tuning", "pictures")
+        self.seconds_from_features = self.seconds - sum(
+            s for name, s in timings.seconds.items() if name.startswith(apart)
+        )
+
+    def features(self, lines):
+        """The seconds that the front end took, and each line's frames."""
+        start, model = time.perf_counter(), self.model
+        frames = [model.front_end.frames(measure_line(line.path, model.inventory.direction)) for line in lines]
+        return time.perf_counter() - start, frames
+
+    def decode(self, lines, frames, adapt=False, **changes):
+        """The seconds that it took from features, building the search network included, and the texts by id."""
+        start, model, texts = time.perf_counter(), self.model, {}
+        passes = Passes(model, model.lm, entries_of(model.lm.tokens, model.lm_unit))
+        for group in by_writer([line.writer for line in lines]):
+            found = passes.decode([frames[index] for index in group], replace(model.search, **changes), adapt)
+            texts |= {lines[index].id: passes.text_of(hypothesis).text for index, hypothesis in zip(group, found)}
+        return time.perf_counter() - start, texts
+
+
+def run_command(*arguments, **environment):
+    """The wall seconds and the peak resident megabytes of one hmmrec command."""
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "hmmrec", *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"hmmrec {arguments} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
