@@ -16,11 +16,12 @@ PathLike = str | os.PathLike[str]
 
 
 def read_lines(path: PathLike | None) -> Iterator[str]:
-    """The lines of a UTF-8 file without their ends. `*.gz` is unzipped, and None is standard input."""
+    """The lines of a UTF-8 file without their ends. `*.gz` is unzipped, and None or `-` is standard input."""
+    path = None if str(path) == "-" else path
     name = path or "standard input"
     opener: Any = gzip.open if str(path).lower().endswith(".gz") else open
     try:
-        with opener(path or os.dup(sys.stdin.fileno()), "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
+        with opener(path or os.dup(0), "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
             for number, line in enumerate(file, 1):
                 if not _is_text(line):
                     raise HmmrecError(f"{name}:{number}: not UTF-8 text; save the file as UTF-8")
@@ -59,7 +60,7 @@ def check_output(path: Path, overwrite: bool) -> None:
 @contextmanager
 def text_output(path: Path | None, overwrite: bool = False) -> Iterator[IO[str]]:
     """Standard output, or a UTF-8 file (zipped if `*.gz`) that appears only once it is complete."""
-    if path is None:
+    if path is None or str(path) in ("-", "/dev/stdout"):
         yield sys.stdout
         return
     check_output(path, overwrite)

@@ -39,13 +39,17 @@ def train(
 
 
 @app.command()
-def score(lm: Annotated[Path, typer.Argument(metavar="FILE.arpa")], texts: Texts = None) -> None:
+def score(
+    lm: Annotated[Path, typer.Argument(metavar="FILE.arpa")],
+    texts: Texts = None,
+    unit: Annotated[Unit | None, typer.Option(case_sensitive=False, help="[default: as the tokens suggest]")] = None,
+) -> None:
     """Print a model's perplexity on a text."""
     from hmmrec.lm.arpa import read_arpa
     from hmmrec.lm.text import perplexity, sentences_in
     from hmmrec.text.normalisation import Normalisation
 
-    found = perplexity(read_arpa(lm, Normalisation()), sentences_in(texts or [None]))
+    found = perplexity(read_arpa(lm, Normalisation()), sentences_in(texts or [None]), unit.value if unit else None)
     if not found.sentences:
         raise HmmrecError("there is no text to score")
     print(f"perplexity {found.by_token:.3f}, log10 probability {found.log_probability / math.log(10):.3f}")

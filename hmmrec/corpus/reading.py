@@ -49,8 +49,12 @@ def read_transcripts(source: PathLike | None) -> list[Utterance]:
 
 
 def _id_and_text(table: Table) -> list[Utterance]:
-    columns, lines = table.columns or ["id", "text"], []
-    for row in table.rows:
+    columns, lines, rows = table.columns or ["id", "text"], [], table.rows
+    if not table.tabbed and not table.columns and 2 * sum(" " in row.fields[0] for row in rows) > len(rows):
+        raise HmmrecError(f"{rows[0].origin}: expected a tab between the id and the text")
+    if rows and all(len(row.fields) == 2 and is_image_name(row.fields[1]) for row in rows):
+        raise HmmrecError(f"{rows[0].origin}: the rows name images and have no text")
+    for row in rows:
         if any(row.fields[len(columns) :]):
             raise HmmrecError(f"{row.origin}: expected an id and a text, but the row has {len(row.fields)} columns")
         values = dict(zip(columns, row.fields))

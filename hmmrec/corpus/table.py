@@ -1,6 +1,7 @@
 """Rows of a delimited text file, as people and spreadsheets save it."""
 
 import csv
+import logging
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from itertools import islice
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, read_lines
 
+log = logging.getLogger(__name__)
 _SPREADSHEET_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _COLUMN_NAMES = {
     "id": ("id", "utterance", "line_id"),
@@ -31,6 +33,7 @@ class Table:
 
     columns: list[str]
     rows: list[Row]
+    tabbed: bool
 
 
 def read_table(path: PathLike | None) -> Table:
@@ -39,11 +42,15 @@ def read_table(path: PathLike | None) -> Table:
     lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip(" \t\xa0,;\x1a")]
     separator = _separator([line for _, line in lines[:20]])
     rows = [Row(f"{name}:{number}", _split(line, separator, f"{name}:{number}")) for number, line in lines]
+    tabbed = any("\t" in line for _, line in lines[:20])
     for index, row in enumerate(islice(rows, 10)):
         columns = [_COLUMN_OF.get(field.lower().replace(" ", "_"), "") for field in row.fields]
         if "id" in columns and ("path" in columns or "text" in columns):
-            return Table(columns, rows[index + 1 :])
-    return Table([], rows)
+            for above in rows[:index]:
+                if sum(map(bool, above.fields)) > 1:
+                    log.warning("%s: stands above the header, so it is taken for a title", above.origin)
+            return Table(columns, rows[index + 1 :], tabbed)
+    return Table([], rows, tabbed)
 
 
 def _separator(lines: list[str]) -> str:

@@ -48,19 +48,21 @@ def identity_prior(model: GaussianMixtures, frames: float) -> TransformStatistic
     return replace(statistics, count=frames)
 
 
+def with_unit_prior(statistics: TransformStatistics, frames: float) -> TransformStatistics:
+    """MLLT statistics with that many more frames that already fit, so that a small corpus is not blown up."""
+    unit = np.eye(statistics.quadratic.shape[1])
+    return replace(statistics, count=statistics.count + frames, quadratic=statistics.quadratic + frames * unit)
+
+
 def best_transform(statistics: TransformStatistics) -> Projection:
     dimensions = len(statistics.linear)
-    inverses = np.linalg.inv(statistics.quadratic + 1e-6 * statistics.count * np.eye(dimensions + 1))
-    rows = np.eye(dimensions, dimensions + 1)
+    # A slight pull toward no change outweighs the rounding of the sums, which few frames leave indefinite.
+    pull = 1e-4 * np.trace(statistics.quadratic, axis1=1, axis2=2) / dimensions + 1e-9
+    inverses = np.linalg.inv(statistics.quadratic + pull[:, None, None] * np.eye(dimensions + 1))
+    rows, scratch = np.eye(dimensions, dimensions + 1), np.empty((3, dimensions + 1))
+    linear = statistics.linear + pull[:, None] * rows
     for _ in range(_SWEEPS):
-        _sweep(
-            rows,
-            np.linalg.inv(rows[:, :-1]).T.copy(),
-            inverses,
-            statistics.linear,
-            float(statistics.count),
-            np.empty((3, dimensions + 1)),
-        )
+        _sweep(rows, np.linalg.inv(rows[:, :-1]).T.copy(), inverses, linear, float(statistics.count), scratch)
     return Projection(rows[:, :-1].T.copy(), rows[:, -1].copy())
 
 

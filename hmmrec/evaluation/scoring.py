@@ -1,5 +1,6 @@
 """Scoring hypotheses against a reference."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from hmmrec.evaluation.error_rates import ErrorRate, error_rate
 from hmmrec.files import PathLike
 from hmmrec.text.normalisation import Normalisation
 
+log = logging.getLogger(__name__)
 Texts = PathLike | Mapping[str, str]
 
 
@@ -36,7 +38,7 @@ def score(reference: Texts, hypotheses: Texts | None, ignore: str = "") -> Score
     Each side is a corpus, a file of `id<TAB>text` rows, or a mapping from id to text. None is standard input.
     """
     normalise = Normalisation()
-    deleted = dict.fromkeys(map(ord, normalise(ignore).replace(" ", "") + " " * (" " in ignore)))
+    deleted = dict.fromkeys(map(ord, normalise(ignore).replace(" ", "")))
 
     def cleaned(text: str) -> str:
         return " ".join(normalise(text).translate(deleted).split())
@@ -49,9 +51,13 @@ def score(reference: Texts, hypotheses: Texts | None, ignore: str = "") -> Score
         ]
         raise HmmrecError(f"there is no id to compare: {examples[0]}, and {examples[1]}")
     references, guesses = [cleaned(text) for text in wanted.values()], [cleaned(found.get(name, "")) for name in wanted]
+    for name, reference_text, guess in zip(wanted, references, guesses):
+        if guess and not reference_text:
+            log.warning("the reference of %s is empty, so its hypothesis counts as inserted", name)
+    gap = "" if " " in ignore else " "  # an ignored space still separates words
     return Score(
         error_rate([text.split() for text in references], [text.split() for text in guesses]),
-        error_rate(references, guesses),
+        error_rate([text.replace(" ", gap) for text in references], [text.replace(" ", gap) for text in guesses]),
         len(wanted),
         [name for name in wanted if name not in found],
         [name for name in found if name not in wanted],

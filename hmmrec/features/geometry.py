@@ -15,6 +15,7 @@ _STIFFNESS = 12.0  # the length over which the centre line bends
 _ROWS_A_SPREAD, _ROWS = 5, 40  # of the straightened copy on which slant and density are measured
 _SLANTS = np.linspace(-1.5, 1.5, 31)
 _USUAL_SLANT = 0.8
+_WORD_LENGTH = 15.0  # so little writing gets half of the slant that it seems to have
 _USUAL_PITCH, _PITCH_PRIOR = 12.0, 3.0  # in rows, and how many strokes that guess is worth
 
 
@@ -36,7 +37,9 @@ def measure(ink: np.ndarray) -> Geometry:
     smooth = blur(ink, 0.4 * step, 0.4 * step) if step > 1 else ink
     xs = np.arange(-2 * _ROWS * step, ink.shape[1] + 2 * _ROWS * step, step)
     ys, steps = np.interp(xs, np.arange(ink.shape[1]), centre), np.full(len(xs), step)
-    slant = _slant(resample(smooth, Columns(xs, ys, 0 * steps, steps), _ROWS))
+    straight = resample(smooth, Columns(xs, ys, 0 * steps, steps), _ROWS)
+    length = (straight.max(1) > 0.3).sum() / _ROWS_A_SPREAD
+    slant = _slant(straight) * float(length**2 / (length**2 + _WORD_LENGTH**2))
     upright = resample(smooth, Columns(xs, ys, slant * steps, steps), _ROWS)
     darkest = upright.max(1)
     inked = xs[darkest >= 0.2 * darkest.max()]

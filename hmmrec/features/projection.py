@@ -71,7 +71,7 @@ def principal_components(scatter: Scatter, dimensions: int) -> Projection:
     """The directions of most variance, each scaled to variance one."""
     variances, directions = linalg.eigh(scatter.covariance)
     variances, directions = variances[::-1][:dimensions], directions[:, ::-1][:, :dimensions]
-    matrix = directions / np.sqrt(np.maximum(variances, 1e-6 * variances[0] + 1e-12))
+    matrix = directions / np.sqrt(np.maximum(variances, 1e-4 * variances[0] + 1e-12))
     return Projection(matrix, -scatter.mean @ matrix)
 
 

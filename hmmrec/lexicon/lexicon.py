@@ -17,7 +17,7 @@ TokenUnit = Literal["char", "word"]
 SPACE_TOKEN = "<space>"
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 RESERVED = (START, END, UNKNOWN)
-_NEEDS_ESCAPE = regex.compile(r"[+\\]|^(?=<(?:/?s|unk|space)>$)", regex.IGNORECASE)
+_NEEDS_ESCAPE = regex.compile(r"[+\\]|^(?=<(?:/?s|space)>$)", regex.IGNORECASE)
 _WRITTEN = regex.compile(r"(\+)?((?:\\.|.)+?)(\+)?", regex.DOTALL)
 
 
@@ -49,7 +49,12 @@ def entries_of(tokens: Iterable[str], unit: TokenUnit) -> list[Entry]:
 
 def read_lexicon(path: PathLike) -> list[str]:
     """One token a line; anything after a tab, such as a count, is ignored."""
-    tokens = [token for line in read_lines(path) for token in line.split("\t")[0].split()]
+    tokens = []
+    for number, line in enumerate(read_lines(path), 1):
+        words = line.strip().split("\t")[0].split()
+        if len(words) > 1:
+            raise HmmrecError(f"{path}:{number}: expected one word a line; spellings follow from the letters")
+        tokens += words
     if not tokens:
         raise HmmrecError(f"{path}: holds no words")
     return tokens

@@ -11,7 +11,7 @@ import numpy as np
 
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, read_lines
-from hmmrec.lexicon.lexicon import RESERVED
+from hmmrec.lexicon.lexicon import RESERVED, SPACE_TOKEN
 from hmmrec.lm.kneser_ney import NEVER
 from hmmrec.lm.ngrams import ROOT, NgramModel, find_keys
 
@@ -57,7 +57,7 @@ def read_arpa(path: PathLike, normalise: Callable[[str], str] = str) -> NgramMod
         raise HmmrecError(f"{path}: not an ARPA language model: it has no \\data\\ line")
     written: dict[str, int] = {}
     sections = _read_sections(path, lines, written)
-    names = [name.lower() if name.lower() in RESERVED else normalise(name) or name for name in written]
+    names = [name.lower() if name.lower() in (*RESERVED, SPACE_TOKEN) else normalise(name) or name for name in written]
     numbers = {name: number for number, name in enumerate(dict.fromkeys([*names, *RESERVED]))}
     return _assemble(tuple(numbers), np.array([numbers[name] for name in names], np.int64), sections)
 

@@ -20,7 +20,7 @@ def describe(model: Model) -> Iterator[str]:
         "front end": _listed(model.front_end.options),
         "tied states": f"{visual.tree.states}, from {len(visual.topology.unit_of_slot)} without context",
         "components": f"{len(emissions.priors)}, of {emissions.dimensions} dimensions",
-        "second pass": "CMLLR for each named writer" if model.adapted else "none",
+        "second pass": "CMLLR for each named writer" if model.writer_model else "none",
         "language model": f"{model.lm_unit} {lm.order}-gram, {len(lm.tokens)} tokens, {len(lm.keys) - 1} n-grams",
         "search": _listed(model.search),
         **model.training,

@@ -24,7 +24,14 @@ class Model:
     lm: NgramModel
     lm_unit: TokenUnit
     search: SearchOptions = field(default_factory=SearchOptions)
-    # The same tied states for frames after a writer's CMLLR transform; None if there is no second pass.
+    second_pass: bool = False
+    # The same tied states, trained on frames after their writers' CMLLR transforms; if there were several writers.
     adapted: GaussianMixtures | None = None
     pictures: np.ndarray | None = None  # the mean window of each slot, as slots x width x height bytes
     training: dict[str, Any] = field(default_factory=dict)  # what `info` reports about how it was made
+
+    @property
+    def writer_model(self) -> GaussianMixtures | None:
+        """What the second pass fits writers to, if there is one."""
+        emissions = self.adapted or self.visual.emissions
+        return emissions if self.second_pass and isinstance(emissions, GaussianMixtures) else None

@@ -2,11 +2,13 @@
 
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike
-from hmmrec.lexicon.lexicon import Entry, entries_of, read_lexicon, unit_of
+from hmmrec.lexicon.lexicon import RESERVED, SPACE_TOKEN, Entry, entries_of, read_lexicon, unit_of
 from hmmrec.lm.arpa import read_arpa
 from hmmrec.lm.kneser_ney import estimate
 from hmmrec.lm.ngrams import NgramModel
 from hmmrec.model.record import Model
+
+_OTHER_GAP_TOKENS = ("<sp>", "<spc>", "<sil>", "<blank>", "{space}", "_", "|", "▁", "␣")
 
 
 def choose_language(
@@ -17,6 +19,7 @@ def choose_language(
     if lm_file is not None:
         lm = read_arpa(lm_file, model.normalisation)
         unit = unit_of(lm.tokens)
+        _check_gap_token(lm, lm_file)
     if lexicon_file is None:
         return lm, entries_of(lm.tokens, unit)
     tokens = list(dict.fromkeys(filter(None, map(model.normalisation, read_lexicon(lexicon_file)))))
@@ -32,3 +35,11 @@ def choose_language(
             f"no token of {lexicon_file} is in the language model; they start with {' '.join(tokens[:3])}"
         )
     return lm, entries_of(tokens, unit)
+
+
+def _check_gap_token(lm: NgramModel, path: PathLike) -> None:
+    """A character model from another toolkit would read lines with no gaps, or with one after every letter."""
+    gaps = [token for token in lm.tokens if token.lower() in _OTHER_GAP_TOKENS]
+    others = [token for token in lm.tokens if token not in (*RESERVED, *gaps)]
+    if gaps and SPACE_TOKEN not in lm.numbers and sum(len(token) == 1 for token in others) > 0.9 * len(others):
+        raise HmmrecError(f"{path} seems to be a character model whose gap is {gaps[0]}; rename that to {SPACE_TOKEN}")

@@ -27,9 +27,9 @@ class Passes:
         self.model, self.decoder = model, Decoder(model.visual, model.inventory, entries, lm)
 
     def decode(self, lines: Sequence[np.ndarray], options: SearchOptions, adapt: bool) -> list[Hypothesis]:
-        if not (adapt and lines and self.model.adapted):
+        if not (adapt and lines and self.model.writer_model):
             return [self.decoder.decode(frames, options) for frames in lines]
-        return [self.decoder.decode(frames, options, self.model.adapted) for frames in self.fitted(lines, options)]
+        return [self.decoder.decode(frames, options, self.model.writer_model) for frames in self.fitted(lines, options)]
 
     def fitted(self, lines: Sequence[np.ndarray], options: SearchOptions) -> list[np.ndarray]:
         """The lines' frames after their writer's transform, which is estimated from a first pass."""
@@ -48,8 +48,8 @@ class Passes:
 
     @cached_property
     def _fitter(self) -> WriterFitter:
-        assert self.model.adapted is not None
-        return WriterFitter(self.model.adapted)
+        assert self.model.writer_model is not None
+        return WriterFitter(self.model.writer_model)
 
 
 def by_writer(writers: Sequence[str]) -> list[list[int]]:

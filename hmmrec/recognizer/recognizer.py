@@ -3,6 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -26,6 +27,7 @@ from hmmrec.text.units import GARBAGE
 
 log = logging.getLogger(__name__)
 Outcome = Reading | LineError
+_STRETCH = 1.5  # a line that lacks frames by less than this is crowded, not mislabelled, and is sampled more finely
 
 
 def load(
@@ -67,17 +69,20 @@ class Recognizer:
         if not (text := model.normalisation(text)):
             raise LineError("the transcript is empty")
         line = measure_line(image, direction)
-        frames, scanned = model.front_end.frames(line), to_scan_order(text, direction)
-        units = model.inventory.spell(scanned.text)
+        front_end, scanned = model.front_end, to_scan_order(text, direction)
+        frames, units = front_end.frames(line), model.inventory.spell(scanned.text)
+        if len(frames) < model.visual.topology.fewest_frames(units) < _STRETCH * len(frames):
+            front_end = replace(front_end, frames_per_stroke=1.2 * _STRETCH * front_end.frames_per_stroke)
+            frames = front_end.frames(line)
         self._name_unknown({letter for letter, unit in zip(scanned.text, units[1:]) if unit == GARBAGE})
         bounds = np.searchsorted(align_units(model.visual, frames, units).places, np.arange(1, len(units)))
-        return locate(text, np.argsort(scanned.source).tolist(), bounds, model.front_end, line)
+        return locate(text, np.argsort(scanned.source).tolist(), bounds, front_end, line)
 
     def recognize_corpus(
         self, lines: Sequence[Utterance], jobs: int | None = None, adapt: bool = True
     ) -> Iterator[Outcome]:
         """Each line's reading, or the error that it met, in order. Lines of one writer help each other."""
-        adapt = adapt and self.model.adapted is not None
+        adapt = adapt and self.model.writer_model is not None
         groups = by_writer([line.writer * adapt for line in lines])
         self._passes  # noqa: B018 - built once here, not once a thread
 

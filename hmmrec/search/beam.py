@@ -57,8 +57,11 @@ class Step(NamedTuple):
 
 
 @kernel
-def run_search(search: Search, frames: int) -> tuple[int, float]:
-    """The best path's last trace and its score. If `counters[OVERFLOW]` is not NONE, they mean nothing."""
+def run_search(search: Search, frames: int) -> tuple[int, float, bool]:
+    """The best path's last trace, its score, and whether its last token is whole.
+
+    If `counters[OVERFLOW]` is not NONE, they mean nothing.
+    """
     work, capacity = search.work, len(search.work.hypotheses) // 2
     _start(search)
     start, end, floor, offset = 0, 1, _WORST, 0.0
@@ -82,11 +85,11 @@ def run_search(search: Search, frames: int) -> tuple[int, float]:
                 if score >= floor and work.hypotheses[index].node != FINISHED:
                     _expand(search, index, Step(score - top, origin, floor - top, frame, new_start + capacity))
         if work.counters[OVERFLOW] != NONE:
-            return NONE, 0.0
+            return NONE, 0.0, False
         start, end = new_start, work.counters[HYPOTHESES]
         floor = _prune(search, start, end)
-    trace, score = _best_end(search, start, end, frames)
-    return trace, offset + score
+    trace, score, whole = _best_end(search, start, end, frames)
+    return trace, offset + score, whole
 
 
 @inline
@@ -302,16 +305,16 @@ def _prune(search: Search, start: int, end: int) -> float:
 
 
 @inline
-def _best_end(search: Search, start: int, end: int, frames: int) -> tuple[int, float]:
-    """The best hypothesis that ends the line or, if none survived, the best of all with its unfinished letter."""
+def _best_end(search: Search, start: int, end: int, frames: int) -> tuple[int, float, bool]:
+    """The best hypothesis that ends the line; or else that is in a token's last letter; or else of all."""
     work = search.work
-    best, origin, unit, finished = _IMPOSSIBLE, NONE, MARGIN, False
+    rank, best, origin, unit = -1, _IMPOSSIBLE, NONE, MARGIN
     for index in range(start, end):
         hypothesis = work.hypotheses[index]
         score, trace = _exit(search, index)
-        if hypothesis.node == FINISHED and score > _IMPOSSIBLE and (score > best or not finished):
-            best, origin, unit, finished = score, trace, MARGIN, True
-        elif not finished and hypothesis.best > best:
-            best, unit = hypothesis.best, search.network.halves.unit[hypothesis.half]
-            origin = work.origins[index, work.scores[index].argmax()]
-    return _trace(work, origin, unit, frames), best
+        own_rank = 2 if hypothesis.node == FINISHED and score > _IMPOSSIBLE else int(hypothesis.node <= FINISHED)
+        if own_rank < 2:
+            score, trace = hypothesis.best, work.origins[index, work.scores[index].argmax()]
+        if own_rank > rank or (own_rank == rank and score > best):
+            rank, best, origin, unit = own_rank, score, trace, search.network.halves.unit[hypothesis.half]
+    return _trace(work, origin, unit, frames), best, rank > 0

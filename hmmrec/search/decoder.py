@@ -5,11 +5,13 @@ import math
 import threading
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmrec.compiled.jit import float32
 from hmmrec.emissions.mixtures import Mixtures
+from hmmrec.emissions.scorer import Scorer
 from hmmrec.errors import HmmrecError
 from hmmrec.hmm.halves import build_halves
 from hmmrec.hmm.visual_model import VisualModel
@@ -22,9 +24,10 @@ from hmmrec.search.network import build_network
 from hmmrec.search.prefix_tree import compile_lexicon
 from hmmrec.search.workspace import OVERFLOW, Capacity, new_workspace
 from hmmrec.text.speller import build_speller
-from hmmrec.text.units import MARGIN, Inventory
+from hmmrec.text.units import MARGIN, SPACE, Inventory
 
 log = logging.getLogger(__name__)
+_WIDENINGS = (1, 4, 16)  # of the beam, while every path that survives stops inside a token
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,13 @@ class Hypothesis:
     units: np.ndarray
     bounds: np.ndarray
     log_score: float
+
+
+class _Path(NamedTuple):
+    units: np.ndarray
+    ends: np.ndarray
+    score: float
+    whole: bool
 
 
 class Decoder:
@@ -66,32 +76,44 @@ class Decoder:
 
     def decode(self, frames: np.ndarray, options: SearchOptions, emissions: Mixtures | None = None) -> Hypothesis:
         """`emissions` may stand in for the visual model's own, over the same tied states."""
-        scale, local = options.lm_scale, self._local
-        bonus, beam = -scale * options.insertion_penalty, scale * options.beam
-        settings = Settings(float32(scale), float32(bonus), float32(beam), options.max_active)
-        scorer = (emissions or self.emissions).scorer(frames)
+        scale, scorer = options.lm_scale, (emissions or self.emissions).scorer(frames)
+        bonus = -scale * options.insertion_penalty
+        for widening in _WIDENINGS:
+            beam, active = widening * scale * options.beam, widening * options.max_active
+            path = self._search(scorer, Settings(float32(scale), float32(bonus), float32(beam), active), len(frames))
+            if path.whole:
+                break
+        letters = path.units != MARGIN
+        if not path.whole:  # half a word is not in the lexicon
+            letters[np.flatnonzero(path.units == SPACE).max(initial=0) :] = False
+        # The closing margin was given a letter's bonus too.
+        return Hypothesis(path.units[letters], np.append(path.ends[0], path.ends[letters]), path.score - bonus)
+
+    def _search(self, scorer: Scorer, settings: Settings, frames: int) -> _Path:
+        local = self._local
         if not hasattr(local, "work"):
             self._allocate(self._first_capacity)
         while True:
-            trace, score = run_search(Search(self.network, local.work, scorer, settings), len(frames))
+            trace, score, whole = run_search(Search(self.network, local.work, scorer, settings), frames)
             if (outgrown := local.work.counters[OVERFLOW]) == NONE:
                 break
-            self._allocate(
-                Capacity(*(size * (4 if i == outgrown else 1) for i, size in enumerate(astuple(local.capacity))))
-            )
+            sizes = list(astuple(local.capacity))
+            sizes[outgrown] *= 4
+            self._allocate(Capacity(*sizes))
         path = []
         while trace != NONE:
             trace, unit, end = local.work.traces[trace].item()
             path.append((unit, end))
         units, ends = np.array(path[::-1]).T
-        letters = units != MARGIN  # the closing margin was given a letter's bonus too
-        return Hypothesis(units[letters], np.append(ends[0], ends[letters]), score - bonus)
+        return _Path(units, ends, score, whole)
 
     def _allocate(self, capacity: Capacity) -> None:
         self._local.capacity, self._local.work = capacity, new_workspace(self.network, capacity)
 
 
 def _check_coverage(entries: Sequence[Entry], unspellable: Sequence[Entry], inventory: Inventory) -> None:
+    if not entries:
+        raise HmmrecError("the language model or lexicon has no tokens to read")
     lacking = sorted({letter for entry in unspellable for letter in entry.spelling} - inventory.letters.keys())
     examples = " ".join(entry.token for entry in unspellable[:5])
     # A character LM from a large text has a long tail of rare letters, so it is judged by the model's own letters.

@@ -39,13 +39,14 @@ class Reordered:
     source: list[int]
 
 
-def main_direction(texts: Iterable[str]) -> Direction:
-    """The direction of most of the letters."""
+def main_direction(texts: Iterable[str], default: Direction = "ltr") -> Direction:
+    """The direction of most of the letters, or `default` if there are none."""
     counts = Counter[str]()
     for text in texts:
         counts.update(text)
     lean = {"R": 1, "AL": 1, "L": -1}
-    return "rtl" if sum(lean.get(bidirectional(letter), 0) * n for letter, n in counts.items()) > 0 else "ltr"
+    balance = sum(lean.get(bidirectional(letter), 0) * n for letter, n in counts.items())
+    return "rtl" if balance > 0 else "ltr" if balance < 0 else default
 
 
 def to_scan_order(text: str, direction: Direction) -> Reordered:

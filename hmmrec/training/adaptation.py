@@ -88,6 +88,7 @@ def _grown(run: Run) -> Model:
         lm,
         config.lm.unit,
         config.search,
+        config.transforms.cmllr,
     )
 
 

@@ -10,13 +10,12 @@ from hmmrec.corpus.reading import read_corpus
 from hmmrec.corpus.utterance import Skipped
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, read_lines
-from hmmrec.model.encoding import FAMILIES
-from hmmrec.model.folder import load_model, save_model
-from hmmrec.model.record import Model
+from hmmrec.model.folder import holds_model, load_model, save_model
 from hmmrec.parallel.executor import Executor
 from hmmrec.recognizer.recognizer import Recognizer
 from hmmrec.text.visual_classes import class_files, read_classes
-from hmmrec.training.config import Config, LmOptions, config_table
+from hmmrec.training.config import Config, config_table
+from hmmrec.training.inheritance import check_direction, options_for
 from hmmrec.training.lines import hold_out, letters_in, transcribed
 from hmmrec.training.run import Job, Run
 from hmmrec.training.schedule import fingerprint, run_stages
@@ -46,18 +45,20 @@ def train(
     check_model_folder(folder)
     origin = None if start is None else load_model(start)
     table = dict(config_table(config)) | ({"kind": kind} if kind else {})
-    options = _options(origin, table)
     texts = [text] if isinstance(text, str | os.PathLike) else list(text)
+    options = options_for(origin, table, bool(texts))
     _check_files(texts, options)
 
     utterances, dev_utterances = read_corpus(corpus), [] if dev is None else read_corpus(dev)
-    lines, dev_lines = (
-        transcribed(utterances, options.text, skipped),
-        transcribed(dev_utterances, options.text, skipped),
-    )
+    lines = transcribed(utterances, options.text, skipped)
+    dev_lines = transcribed(dev_utterances, options.text, skipped)
     for source, usable in ((corpus, lines), (dev, dev_lines)):
         if source is not None and not usable:
             raise HmmrecError(f"{source}: no line has a usable transcript")
+    if origin is not None:
+        check_direction(origin, lines)
+    if holds_model(folder):
+        log.info("%s holds a model, which will be replaced when training ends", folder)
     adapts = origin is not None and origin.visual.emissions.kind == options.kind
     if held_out := dev is None and options.tune and not adapts:
         lines, dev_lines = hold_out(lines)
@@ -71,34 +72,10 @@ def train(
     return Recognizer(trained)
 
 
-def _options(start: Model | None, table: Mapping[str, Any]) -> Config:
-    if start is None:
-        return _with_default_scale(Config(), table)
-    inherited = Config().updated({"kind": start.visual.emissions.kind, "direction": start.inventory.direction})
-    inherited = inherited.updated(
-        {"text": start.normalisation, "features": start.front_end.options, "lm": LmOptions(start.lm_unit)}
-    )
-    options = inherited.updated(table)
-    same_kind = options.kind == inherited.kind
-    for name in ("direction", "text", *["features"] * same_kind):
-        if getattr(options, name) != getattr(inherited, name):
-            raise HmmrecError(
-                f"the option {name} comes from the starting model and cannot change; train from scratch instead"
-            )
-    return (
-        options.updated({"search": start.search}).updated(table) if same_kind else _with_default_scale(inherited, table)
-    )
-
-
-def _with_default_scale(base: Config, table: Mapping[str, Any]) -> Config:
-    sharpness = FAMILIES[base.updated(table).kind].sharpness
-    return base.updated({"search": {"lm_scale": sharpness * base.search.lm_scale}}).updated(table)
-
-
 def _check_files(texts: Sequence[PathLike], options: Config) -> None:
     """Find a mistyped name now, not minutes into the run."""
     for path in texts:
-        if not Path(path).is_fifo():
+        if str(path) not in ("-", "/dev/stdin") and not Path(path).is_fifo():  # these can be read only once
             next(read_lines(path), None)
     for path in class_files(options.hmm.classes):
         read_classes(path)

@@ -7,13 +7,14 @@ import numpy as np
 
 from hmmrec.emissions.gaussian import GaussianMixtures
 from hmmrec.emissions.statistics import Occupancy, accumulate
-from hmmrec.emissions.transforms import TransformStatistics, best_transform, mllt_statistics
+from hmmrec.emissions.transforms import TransformStatistics, best_transform, mllt_statistics, with_unit_prior
 from hmmrec.features.projection import Projection, Scatter, linear_discriminants, splice
 from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.training.config import TransformOptions
 from hmmrec.training.em import Trainer
 from hmmrec.training.passes import UNALIGNED, Batch
 
+_MLLT_PRIOR_FRAMES = 200
 _MLLT_FRAME_STEP = 3  # neighbouring frames say nearly the same
 
 
@@ -32,7 +33,7 @@ def _scatter(model: VisualModel, offsets: tuple[int, ...], batch: Batch) -> Scat
 def estimate_mllt(trainer: Trainer, model: VisualModel) -> tuple[Projection, VisualModel]:
     """One step of MLLT, and the model with its means moved along."""
     statistics = trainer.executor.sum(partial(_mllt_statistics, model), trainer.batches, "MLLT")
-    matrix = best_transform(statistics).matrix
+    matrix = best_transform(with_unit_prior(statistics, _MLLT_PRIOR_FRAMES)).matrix
     emissions = replace(model.emissions, means=(model.emissions.means @ matrix).astype(np.float32))
     return Projection(matrix, np.zeros(len(matrix))), replace(model, emissions=emissions)
 

@@ -4,17 +4,21 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hmmrec.corpus.utterance import Skipped
 from hmmrec.emissions.update import UpdateRule
 from hmmrec.features.projection import Projection
 from hmmrec.files import PathLike
+from hmmrec.lm.ngrams import NgramModel
+from hmmrec.lm.text import sentences_in
 from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
+from hmmrec.text.units import Inventory
 from hmmrec.training.config import Config
 from hmmrec.training.em import Trainer, update_rule
 from hmmrec.training.extraction import Extraction, shards_in
+from hmmrec.training.language_model import outside_lm
 from hmmrec.training.lines import Transcribed
 from hmmrec.training.passes import Batch
 from hmmrec.training.sizes import Sizes
@@ -55,10 +59,17 @@ class Run:
     workspace: Workspace
     executor: Executor
     skipped: Skipped
+    _outside: list[NgramModel] = field(default_factory=list)
 
     @property
     def config(self) -> Config:
         return self.job.config
+
+    def outside_lm(self, inventory: Inventory) -> NgramModel:
+        """Of the job's texts. They are read once, because a pipe cannot be read again."""
+        if not self._outside:
+            self._outside.append(outside_lm(sentences_in(self.job.texts, self.config.text), self.config.lm, inventory))
+        return self._outside[0]
 
     def extract(self, name: str, lines: Sequence[Transcribed], extraction: Extraction) -> None:
         with timed(f"extracting {name}"):

@@ -12,7 +12,6 @@ from hmmrec.emissions.gaussian import GaussianMixtures
 from hmmrec.hmm.topology import MAX_HALF
 from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.lm.ngrams import NgramModel
-from hmmrec.lm.text import sentences_in
 from hmmrec.model.record import Model
 from hmmrec.text.bidi import main_direction, to_scan_order
 from hmmrec.text.units import Inventory
@@ -20,7 +19,7 @@ from hmmrec.training import lengths
 from hmmrec.training.discriminants import estimate_lda, estimate_mllt
 from hmmrec.training.em import Trainer
 from hmmrec.training.extraction import Extraction, fit_front_end
-from hmmrec.training.language_model import mixed_lm, outside_lm
+from hmmrec.training.language_model import mixed_lm
 from hmmrec.training.lines import Transcribed, sample
 from hmmrec.training.run import Run, timed
 from hmmrec.training.sizes import BOOTSTRAP_LETTERS
@@ -47,7 +46,7 @@ def flat_start(run: Run, _: Model | None) -> Model:
     list(run.executor.map(partial(lengths.spread_evenly, topology), trainer.batches))
     visual = trainer.iterate(untied_model(trainer, topology), 4)
     visual = trainer.grow(visual, run.sizes.bootstrap_components, realign_every=1)
-    return Model(config.text, inventory, front_end, visual, lm, config.lm.unit, config.search)
+    return Model(config.text, inventory, front_end, visual, lm, config.lm.unit, config.search, config.transforms.cmllr)
 
 
 def unit_lengths(run: Run, model: Model) -> Model:
@@ -115,9 +114,8 @@ def tuning(run: Run, model: Model) -> Model:
         tuned.search.insertion_penalty,
     )
     report = {"tuned on": f"{len(dev)} {'held-out' if run.job.held_out else 'dev'} lines, with {tuned.cer:.2f}% CER"}
-    return replace(
-        model, search=tuned.search, adapted=model.adapted if tuned.adapt else None, training=model.training | report
-    )
+    model = replace(model, search=tuned.search, training=model.training | report)
+    return model if tuned.adapt else replace(model, second_pass=False, adapted=None)
 
 
 def held_out_lines(run: Run, model: Model) -> Model:
@@ -142,7 +140,7 @@ def extraction_for(run: Run, model: Model) -> Extraction:
 def language_model(run: Run, lines: list[Transcribed], inventory: Inventory) -> NgramModel:
     """From the transcripts and any outside text. An inherited LM stays as it is, unless there is something to add."""
     config, start, texts = run.config, run.job.start, [line.text for line in lines]
-    others = [outside_lm(sentences_in(run.job.texts, config.text), config.lm, inventory)] if run.job.texts else []
+    others = [run.outside_lm(inventory)] if run.job.texts else []
     if start is not None and start.lm_unit == config.lm.unit:
         if not others and inventory.letters.keys() == start.inventory.letters.keys():
             return start.lm

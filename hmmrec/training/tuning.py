@@ -54,7 +54,7 @@ def tune(
 
     def cer(options: SearchOptions, frames: Sequence[np.ndarray], adapted: Sequence[bool]) -> float:
         def errors(index: int) -> int:
-            found = passes.decoder.decode(frames[index], options, model.adapted if adapted[index] else None)
+            found = passes.decoder.decode(frames[index], options, model.writer_model if adapted[index] else None)
             return edit_distance(lines[index].text, " ".join(passes.text_of(found).text.translate(deleted).split()))
 
         rate = 100 * executor.sum(errors, range(len(lines)), "tuning") / letters_in(lines)
@@ -62,7 +62,7 @@ def tune(
         return rate
 
     best, rate = _descend(lambda options: cer(options, features, [False] * len(lines)), start, fixed)
-    named, adapt = [bool(line.utterance.writer) for line in lines], model.adapted is not None
+    named, adapt = [bool(line.utterance.writer) for line in lines], model.writer_model is not None
     if adapt and any(named):
         groups = [group for group in by_writer([line.utterance.writer for line in lines]) if named[group[0]]]
         fitted = executor.map(

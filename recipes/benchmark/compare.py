@@ -107,7 +107,9 @@ class Comparison:
             fastest[1][0],
             f"CER {fastest[0][1]:.2f} against {fastest[1][1]:.2f}",
         )
-        for name, adapt in (("one pass", False), ("with the second pass", True))[: 1 + bool(default.model.adapted)]:
+        for name, adapt in (("one pass", False), ("with the second pass", True))[
+            : 1 + bool(default.model.writer_model)
+        ]:
             seconds, texts = default.decode(dev, frames, adapt)
             row(
                 f"decoding at hmmrec's defaults, {name}",

@@ -97,3 +97,10 @@ def test_synth_needs_a_new_folder(run, tmp_path):
 def test_help_needs_no_numerical_library():
     code = "import sys, hmmrec.cli.main; sys.exit(len({'numpy', 'numba', 'PIL'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_outside_text_may_come_from_a_pipe(run, corpora, tmp_path):
+    (tmp_path / "c.toml").write_text("copies = 0\n[lm]\nunit = 'word'\n")
+    run("train", corpora / "test", "model", "--config", "c.toml", "--text", "-", stdin="<s> قلم جديد </s>\n")
+    arpa = run("info", "model", "--lm").stdout
+    assert "<s> قلم جديد" in arpa and "\\<s>" not in arpa

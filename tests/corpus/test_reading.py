@@ -88,3 +88,16 @@ def test_hypotheses_may_be_empty_or_look_like_file_names(tmp_path):
         ("b", ""),
         ("c", ""),
     ]
+
+
+def test_linked_folders_are_followed_once_and_a_line_in_two_variants_is_one(tmp_path):
+    for folder in ("corpus", "elsewhere"):
+        (tmp_path / folder).mkdir()
+    for name in ("corpus/a.bin.png", "corpus/a.nrm.png", "elsewhere/b.png"):
+        (tmp_path / name).touch()
+    (tmp_path / "corpus" / "linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere" / "back").symlink_to(tmp_path / "corpus")
+    assert [(u.id, u.path.name) for u in read_corpus(tmp_path / "corpus")] == [
+        ("a", "a.nrm.png"),
+        ("linked/b", "b.png"),
+    ]

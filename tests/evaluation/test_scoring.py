@@ -35,3 +35,17 @@ def test_the_interval_has_the_binomial_width():
     result = score({str(n): "a" for n in range(2500)}, {str(n): generator.choice("ab") for n in range(2500)})
     low, high = result.characters.interval
     assert low < result.cer < high and high - low == pytest.approx(2 * 1.96, rel=0.12)
+
+
+def test_an_ignored_space_still_separates_words():
+    result = score({"a": "hello there"}, {"a": "hellothere"}, ignore=". ")
+    assert (result.cer, result.wer) == (0, 100)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"), [("a\ta.png\nb\tb.png", "name images"), ("a one, two\nb six, ten", "expected a tab")]
+)
+def test_a_file_that_is_no_reference_is_refused(tmp_path, rows, message):
+    (tmp_path / "reference").write_text(rows)
+    with pytest.raises(HmmrecError, match=message):
+        score(tmp_path / "reference", {"a": "one"})

@@ -3,7 +3,7 @@ import pytest
 from hmmrec.lexicon.lexicon import Entry, entries_of, tokenise, unit_of
 
 
-@pytest.mark.parametrize("word", ["plain", "+", "c++", "+1", "a+b", "\\", "a\\+", "<s>", "<unk>", "<space>"])
+@pytest.mark.parametrize("word", ["plain", "+", "c++", "+1", "a+b", "\\", "a\\+", "<s>", "<space>"])
 def test_any_word_is_a_token_that_spells_it_and_joins_nothing(word):
     (token,) = tokenise(word, "word")
     assert entries_of([token], "word") == [Entry(token, word)]

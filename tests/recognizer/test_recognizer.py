@@ -7,6 +7,8 @@ from PIL import Image
 
 import hmmrec
 from hmmrec.corpus.rendered import default_font, render_line
+from hmmrec.lm.arpa import write_arpa
+from hmmrec.lm.kneser_ney import estimate
 from hmmrec.recognizer.passes import LINES_A_TRANSFORM, by_writer
 
 WORDS = ["كتب", "الباحث", "1850", "صفحة", "عن", "المدينة", "القديمة"] * 3
@@ -35,9 +37,9 @@ def test_unseen_sentences_are_read(recognizer, corpora, cer, adapt):
     assert cer(recognizer, corpora / "test.tsv", adapt=adapt) < 5
 
 
-def test_numbers_come_out_in_logical_order(recognizer):
-    text = "نسخ الكاتب 24 صفحة في عام 1962"
-    assert recognizer.recognize(render_line(text, "rtl", default_font(), np.random.default_rng(0))).text == text
+def test_numbers_come_out_in_logical_order(recognizer, corpora):
+    numbered = [line for line in hmmrec.read_corpus(corpora / "train") if "1850" in line.text or "1962" in line.text]
+    assert len(numbered) == 4 and all(recognizer.recognize(line.path).text == line.text for line in numbered)
 
 
 @pytest.mark.parametrize("scale", [0.6, 1, 5.3])
@@ -105,3 +107,21 @@ def test_writers_are_grouped_in_bounded_parts():
     groups = by_writer(["a", "", "b", "a", ""] + ["c"] * (LINES_A_TRANSFORM + 2))
     assert groups[:4] == [[0, 3], [1], [2], [4]]
     assert [len(group) for group in groups[4:]] == [LINES_A_TRANSFORM // 2 + 1] * 2
+
+
+def test_a_narrow_beam_never_gives_half_a_word(model, corpora, tmp_path):
+    words = ["المخطوطات", "والبساتين"]
+    (tmp_path / "words.txt").write_text("\n".join(words), "utf-8")
+    limited = hmmrec.load(model, lexicon=tmp_path / "words.txt", search={"max_active": 2})
+    readings = limited.recognize_corpus(hmmrec.read_corpus(corpora / "test"))
+    assert {word for reading in readings for word in reading.text.split()} == set(words)
+
+
+def test_other_toolkits_files_are_refused_with_the_fix(model, tmp_path):
+    (tmp_path / "lexicon.txt").write_text("كتب\nقلم ق ل م\n", "utf-8")
+    with pytest.raises(hmmrec.HmmrecError, match=r"lexicon\.txt:2: expected one word a line"):
+        hmmrec.load(model, lexicon=tmp_path / "lexicon.txt")
+    with (tmp_path / "lm.arpa").open("w", encoding="utf-8") as file:
+        write_arpa(estimate([["ك", "ت", "<sp>", "ب"]], 2), file)
+    with pytest.raises(hmmrec.HmmrecError, match="gap is <sp>; rename that to <space>"):
+        hmmrec.load(model, lm=tmp_path / "lm.arpa")

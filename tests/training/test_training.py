@@ -142,7 +142,7 @@ def test_adapting_learns_a_new_letter(model, cer, tmp_path):
     assert cer(hmmrec.load(model), tmp_path / "others") > 6
     assert cer(hmmrec.load(tmp_path / "adapted"), tmp_path / "others") < 2
     assert adapted.model.search == load_model(model).search
-    with pytest.raises(hmmrec.HmmrecError, match="features comes from the starting model"):
+    with pytest.raises(hmmrec.HmmrecError, match="settles the option features"):
         hmmrec.train(tmp_path / "few", tmp_path / "other", start=model, config={"features": {"height": 32}})
 
 
@@ -207,3 +207,20 @@ def test_real_handwriting(real_data, tmp_path):
     lines = hmmrec.read_corpus(corpus / "dev.tsv")
     found = {line.id: reading.text for line, reading in zip(lines, recognizer.recognize_corpus(lines))}
     assert hmmrec.score(corpus / "dev.tsv", found, ignore=".").cer < 4
+
+
+@pytest.mark.parametrize("rows", ["a", "cat\ndog", "ب\nت\n" * 3])
+def test_the_smallest_corpora_train(tmp_path, rows):
+    (tmp_path / "text").write_text(rows, "utf-8")
+    write_rendered_corpus(tmp_path / "text", tmp_path / "lines", 1, None, 0, None)
+    hmmrec.train(tmp_path / "lines", tmp_path / "model", config={"copies": 0})
+    assert hmmrec.load(tmp_path / "model").recognize(tmp_path / "lines" / "000000.png").text == rows.split()[0]
+
+
+def test_a_starting_model_refuses_what_it_would_ignore(corpora, model, tmp_path):
+    for name, config in {"lm.order": {"lm": {"order": 2}}, "hmm.context": {"hmm": {"context": False}}}.items():
+        with pytest.raises(hmmrec.HmmrecError, match=f"settles the option {name}"):
+            hmmrec.train(corpora / "dev", tmp_path / "new", start=model, config=config)
+    (tmp_path / "latin.tsv").write_text("a\ta.png\tw\tsome words\n")
+    with pytest.raises(hmmrec.HmmrecError, match="reads rtl, but the corpus is mostly ltr"):
+        hmmrec.train(tmp_path / "latin.tsv", tmp_path / "new", start=model)
