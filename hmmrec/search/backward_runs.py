@@ -1,7 +1,7 @@
 """Scoring digits and Latin inside Arabic, which are scanned backwards, with a language model in logical order.
 
-While such a run lasts, a hypothesis's history is the list of the run's tokens, and it pays for them in scan order
-as an estimate. When the run ends they are scored in logical order, and the difference is settled.
+While such a run lasts, a hypothesis's history is the list of the run's tokens. Each new token comes before the
+others in logical order, so the run is scored afresh, as if it ended there, and the difference is settled.
 
 A *history* is a state of the automaton or, above those, an entry of this table.
 """
@@ -47,16 +47,14 @@ def state_of(runs: Runs, lm: Automaton, history: int) -> int:
 def after_token(
     runs: Runs, tree: PrefixTree, lm: Automaton, history: int, token: int, state: int, score: float
 ) -> tuple[int, float]:
-    """The next history (or FULL) and the correction, after a token that led to `state` for `score` in scan order."""
+    """The next history (or FULL), and a correction to `score`, which led to `state` with the token put last."""
     states, kind, paid = len(lm.backoff_state), int64(tree.run_kinds[token]), np.float64(score)
+    goes_on = kind != 0
     if history >= states:
         run = runs.entries[history - states]
-        paid += run.paid
-        if not kind and not tree.bridges[token] & run.kind:
-            settled, owed = _in_logical_order(runs, tree, lm, history, token)
-            return settled, owed - paid
+        paid, goes_on = paid + run.paid, goes_on or (tree.bridges[token] & run.kind) != 0
         kind = kind or run.kind & LETTER_RUN  # a number goes on across one separator only
-    elif not kind:
+    if not goes_on:
         return int64(state), 0.0
     key = int64(history) * len(tree.run_kinds) + token
     slot = find_slot(runs.numbers, key)
@@ -65,30 +63,21 @@ def after_token(
             return FULL, 0.0
         new = runs.entries[runs.used[0]]
         new.before, new.token, new.kind, new.state, new.paid = history, token, kind, state, paid
+        if tree.run_kinds[token]:  # a neutral token stays last until more of the run follows
+            new.state, new.paid = _in_logical_order(runs, lm, states + runs.used[0])
         runs.numbers.keys[slot], runs.numbers.values[slot] = key, runs.used[0]
         runs.used[0] += 1
-    return states + runs.numbers.values[slot], 0.0
+    return states + runs.numbers.values[slot], runs.entries[runs.numbers.values[slot]].paid - paid
 
 
 @inline
-def _in_logical_order(runs: Runs, tree: PrefixTree, lm: Automaton, history: int, token: int) -> tuple[int, float]:
-    """Score the run from its last token to its first, then the neutral tokens that trail it, and then `token`."""
-    states, entries = len(lm.backoff_state), runs.entries
-    last, trailing = history, 0
-    while not tree.run_kinds[entries[last - states].token]:
-        last, trailing = entries[last - states].before, trailing + 1
-    state = last
+def _in_logical_order(runs: Runs, lm: Automaton, history: int) -> tuple[int, float]:
+    """The state after a run's tokens from the last scanned to the first, and their log probability."""
+    states, state, total = len(lm.backoff_state), history, 0.0
     while state >= states:
-        state = entries[state - states].before
-    total = 0.0
-    while trailing >= 0:
-        if last >= states:
-            following, last = entries[last - states].token, entries[last - states].before
-        else:
-            place = history
-            for _ in range(trailing - 1):
-                place = entries[place - states].before
-            following, trailing = entries[place - states].token if trailing else token, trailing - 1
-        state, score = step(lm, state, following)
-        total += score
+        state = runs.entries[state - states].before
+    while history >= states:
+        entry = runs.entries[history - states]
+        state, score = step(lm, state, entry.token)
+        history, total = entry.before, total + score
     return state, total
