@@ -132,6 +132,7 @@ class Comparison:
         return runs
 
     def commands(self):
+        """Run this first: a child's peak memory starts from its parent's."""
         data, model, line = self.options.data, self.work / "model", self.lines["dev"][0].path
         seconds, megabytes = run_command("-q", "train", data / "train.tsv", model, "--dev", data / "dev.tsv")
         print(f"train, every core: {seconds:.0f} s, {megabytes:.0f} MB at most")
@@ -159,7 +160,7 @@ def main():
         "--parts",
         nargs="+",
         choices=["speed", "commands", "own_features"],
-        default=["speed", "commands", "own_features"],
+        default=["commands", "speed", "own_features"],
     )
     parser.add_argument("--frames", type=float, default=9, help="Kaldi's frames a letter")
     parser.add_argument("--leaves", type=int, default=800, help="Kaldi's")
