@@ -87,8 +87,8 @@ def full_model(run: Run, model: Model) -> Model:
     return replace(model, visual=trainer.iterate(visual, 2, realign_every=2))
 
 
-def writer_adaptive(run: Run, model: Model) -> Model:
-    trainer = run.trainer("all")
+def writer_adaptive(run: Run, model: Model, features: tuple[str, ...] = ("all",)) -> Model:
+    trainer = run.trainer(*features)
     trainer.align(model.visual)
     batches = write_fitted(trainer, model.visual, run.workspace.features("fitted"))
     fitted, adapted = replace(trainer, batches=batches, algorithm="viterbi"), model.visual
@@ -122,7 +122,8 @@ def held_out_lines(run: Run, model: Model) -> Model:
     """Small corpora cannot spare the lines that tuning used."""
     run.extract("held-out", run.job.dev, extraction_for(run, model))
     visual = run.trainer("all", "held-out").iterate(model.visual, 3, realign_every=3)
-    return replace(model, visual=visual, lm=language_model(run, run.job.all_lines, model.inventory))
+    model = replace(model, visual=visual, lm=language_model(run, run.job.all_lines, model.inventory))
+    return writer_adaptive(run, model, ("all", "held-out")) if model.adapted else model
 
 
 def pictures(run: Run, model: Model) -> Model:
