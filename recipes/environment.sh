@@ -1,5 +1,5 @@
 # Sourced by the scripts that set themselves up: puts hmmrec on PATH, installing it into .venv if need be.
-# usage: . recipes/environment.sh [EXTRAS]      (such as `test` or `test,lint`)
+# usage: . recipes/environment.sh EXTRAS      (`test,lint`, or "" for none: with no argument it would see its caller's)
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=${HMMREC_VENV:-$root/.venv}

@@ -20,7 +20,7 @@ done
 [[ $# -ge 1 && $# -le 2 && $stage =~ ^[0-9]+$ ]] || usage
 data=$1 work=${2:-exp/$name}
 
-command -v hmmrec >/dev/null || . "$(dirname "${BASH_SOURCE[0]}")/environment.sh"
+command -v hmmrec >/dev/null || . "$(dirname "${BASH_SOURCE[0]}")/environment.sh" ""
 mkdir -p "$work"
 
 if [ "$stage" -le 1 ]; then

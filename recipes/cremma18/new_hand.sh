@@ -3,7 +3,7 @@
 # usage: recipes/cremma18/new_hand.sh DATA WORK [WRITER]
 set -euo pipefail
 [ $# -ge 2 ] || { sed -n '2,3s/^# //p' "$0" >&2; exit 2; }
-command -v hmmrec >/dev/null || . "$(dirname "$0")/../environment.sh"
+command -v hmmrec >/dev/null || . "$(dirname "$0")/../environment.sh" ""
 data=$(cd "$1" && pwd) work=$2 writer=${3:-rousseau}
 mkdir -p "$work"
 

@@ -3,7 +3,7 @@
 # usage: recipes/demo/run.sh [WORK]      (default: a new folder under exp/)
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-. "$here/../environment.sh"
+. "$here/../environment.sh" ""
 
 mkdir -p "${1:-exp}"
 work=${1:-$(mktemp -d exp/demo-XXXX)}
