@@ -4,7 +4,7 @@ In a character lexicon a token is one letter, and the gap is the token `<space>`
 tokens, unless the first ends with `+` (a prefix) or the second starts with one (a suffix). `\\+` is a plain plus.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,6 +18,7 @@ SPACE_TOKEN = "<space>"
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 RESERVED = (START, END, UNKNOWN)
 _NEEDS_ESCAPE = regex.compile(r"[+\\]|^(?=<(?:/?s|space)>$)", regex.IGNORECASE)
+_COUNT = regex.compile(r"[0-9]{1,15}")
 _WRITTEN = regex.compile(r"(\+)?((?:\\.|.)+?)(\+)?", regex.DOTALL)
 
 
@@ -33,7 +34,14 @@ def tokenise(text: str, unit: TokenUnit) -> list[str]:
     """The tokens of a normalised text."""
     if unit == "char":
         return [SPACE_TOKEN if letter == " " else letter for letter in text]
-    return [_NEEDS_ESCAPE.sub(r"\\\g<0>", word) for word in text.split()]
+    return [escape(word) for word in text.split()]
+
+
+def escape(spelling: str) -> str:
+    """The token that spells this, and joins nothing."""
+    return (
+        _NEEDS_ESCAPE.sub(r"\\\g<0>", spelling) if "+" in spelling or "\\" in spelling or "<" in spelling else spelling
+    )
 
 
 def unit_of(tokens: Sequence[str]) -> TokenUnit:
@@ -47,17 +55,16 @@ def entries_of(tokens: Iterable[str], unit: TokenUnit) -> list[Entry]:
     return [_word_entry(token) for token in spelled]
 
 
-def read_lexicon(path: PathLike) -> list[str]:
-    """One token a line; anything after a tab, such as a count, is ignored."""
-    tokens = []
-    for number, line in enumerate(read_lines(path), 1):
-        words = line.strip().split("\t")[0].split()
-        if len(words) > 1:
-            raise HmmrecError(f"{path}:{number}: expected one word a line; spellings follow from the letters")
-        tokens += words
-    if not tokens:
+def read_lexicon(path: PathLike, normalise: Callable[[str], str]) -> dict[str, float]:
+    """Each line's entry, with the count that follows a tab, or else 1. An entry may have several words."""
+    weights: dict[str, float] = {}
+    for line in read_lines(path):
+        written, _, rest = line.strip().partition("\t")
+        if entry := normalise(written):
+            weights[entry] = weights.get(entry, 0) + (float(rest) if _COUNT.fullmatch(rest) else 1)
+    if not weights:
         raise HmmrecError(f"{path}: holds no words")
-    return tokens
+    return weights
 
 
 def _word_entry(token: str) -> Entry:

@@ -22,7 +22,7 @@ def choose_language(
         _check_gap_token(lm, lm_file)
     if lexicon_file is None:
         return lm, entries_of(lm.tokens, unit)
-    tokens = list(dict.fromkeys(filter(None, map(model.normalisation, read_lexicon(lexicon_file)))))
+    tokens = list(read_lexicon(lexicon_file, model.normalisation))
     if unit == "char" and unit_of(tokens) == "word":
         if lm_file is not None:
             raise HmmrecError(
