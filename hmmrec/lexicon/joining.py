@@ -11,8 +11,8 @@ from hmmrec.lexicon.lexicon import escape
 
 # A plus is a marker only beside an Arabic letter, so "C++" and "5 + 3" need no escape to stay as they are.
 _AFTER_LETTER = f"(?<=[{LETTERS}{MARKS}])"
-_LINK = re.compile(rf"({_AFTER_LETTER}(?:\+(?: +|_)\+|\+(?: +|_)?|_\+)(?=\S)|(?<=\S) +\+(?=[{LETTERS}]))")
-_LINKED_WORD = re.compile(rf"\S+(?:(?:(?<=[{LETTERS}{MARKS}]\+) +| +(?=\+[{LETTERS}]))\S+)*")
+_LINK = re.compile(rf"({_AFTER_LETTER}(?:\+(?: +|_)\+|\+(?: +|_)?|_\+)(?=\S)|(?<=\S) +\+(?=\\?[{LETTERS}]))")
+_LINKED_WORD = re.compile(rf"\S+(?:(?:(?<=[{LETTERS}{MARKS}]\+) +| +(?=\+\\?[{LETTERS}]))\S+)*")
 _ESCAPED = re.compile(r"\\(.)")
 _TOKENISED_SHARE = 0.05  # even D1 splits about twice as many words; raw text has a plus in one of thousands
 

@@ -12,7 +12,7 @@ from hmmrec.lexicon.joining import join, marked
 from hmmrec.lexicon.lexicon import escape
 from hmmrec.lexicon.scheme import Scheme
 
-_BEFORE_FOREIGN = re.compile(rf"[^\w{MARKS}]*([{LETTERS}][{LETTERS}{MARKS}]*)(?=[^\W{LETTERS}_]|[\"'«“‘(\[]+\w)")
+_BEFORE_FOREIGN = re.compile(rf"[^\w{MARKS}]*([{LETTERS}][{LETTERS}{MARKS}]*)(?=[^\W{LETTERS}{MARKS}_]|[\"'«“‘(\[]+\w)")
 _LONE_PROCLITICS = {
     "".join(pattern.written): number
     for number, pattern in enumerate(PATTERNS)
