@@ -6,7 +6,7 @@ import sys
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -46,6 +46,14 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def stamp(path: Path) -> tuple[str, int, int] | None:
+    """Changes when the file does."""
+    with suppress(OSError, ValueError):
+        status = path.stat()
+        return os.path.abspath(path), status.st_size, status.st_mtime_ns
+    return None
 
 
 def check_output(path: Path, overwrite: bool) -> None:

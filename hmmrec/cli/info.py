@@ -37,6 +37,6 @@ def info(
         return
     with text_output(output, overwrite) as file:
         if lm:
-            write_arpa(loaded.lm, file)
+            write_arpa(loaded.language.ngrams, file)
         else:
             file.writelines(f"{line}\n" for line in (describe_tree if tree else describe)(loaded))

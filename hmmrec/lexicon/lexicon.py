@@ -58,9 +58,12 @@ def entries_of(tokens: Iterable[str], unit: TokenUnit) -> list[Entry]:
 def read_lexicon(path: PathLike, normalise: Callable[[str], str]) -> dict[str, float]:
     """Each line's entry, with the count that follows a tab, or else 1. An entry may have several words."""
     weights: dict[str, float] = {}
-    for line in read_lines(path):
+    for number, line in enumerate(read_lines(path), 1):
         written, _, rest = line.strip().partition("\t")
         if entry := normalise(written):
+            first, *others = entry.split()
+            if others[1:] and "".join(others) == first:
+                raise HmmrecError(f"{path}:{number}: expected one entry a line; spellings follow from the letters")
             weights[entry] = weights.get(entry, 0) + (float(rest) if _COUNT.fullmatch(rest) else 1)
     if not weights:
         raise HmmrecError(f"{path}: holds no words")

@@ -17,6 +17,10 @@ class Tokeniser:
     gap: str | None = None  # the token between two words
     vocabulary: Sequence[str] = ()  # tokens that a model must have, even if its text lacks them
 
+    def sentence(self, text: str) -> list[str]:
+        gap = [self.gap] if self.gap else []
+        return [token for word in text.split() for token in (*gap, *self.tokens_of(word))][len(gap) :]
+
 
 CHARACTERS = Tokeniser(list, SPACE_TOKEN)
 WORDS = Tokeniser(lambda word: [escape(word)])
@@ -28,7 +32,12 @@ def tokeniser_for(weights: Mapping[str, float]) -> Tokeniser:
     tokens = list(weights)
     if unit_of(tokens) == "char":
         return Tokeniser(lambda word: [c if c in weights else UNKNOWN for c in word], SPACE_TOKEN, tokens)
-    return Tokeniser(_Cover(weights), None, tokens)
+    return covering(weights)
+
+
+def covering(weights: Mapping[str, float]) -> Tokeniser:
+    """For a vocabulary of words and their pieces."""
+    return Tokeniser(_Cover(weights), None, list(weights))
 
 
 class _Cover:

@@ -16,6 +16,7 @@ class Automaton(NamedTuple):
     """State s has the arcs `first[s]` to `first[s + 1]`, sorted by token. ROOT has one for every token."""
 
     start: int
+    spelling_start: int  # see search.unknown_words
     first: np.ndarray
     token: np.ndarray
     score: np.ndarray
@@ -24,14 +25,17 @@ class Automaton(NamedTuple):
     backoff_score: np.ndarray
 
 
-def build_automaton(model: NgramModel, tokens: Sequence[str]) -> Automaton:
-    """Over just these tokens, numbered in this order. Those that the model lacks share the probability of `<unk>`."""
+def build_automaton(model: NgramModel, tokens: Sequence[str], history: Sequence[str] = (START,)) -> Automaton:
+    """Over just these tokens, numbered in this order, and starting after `history`.
+
+    Tokens that the model lacks share the probability of `<unk>`.
+    """
     parents, suffixes = model.parents, model.suffixes
     # An n-gram that nothing extends is the same history as its suffix.
     is_state = (np.bincount(parents[1:], minlength=len(parents)) > 0) | (model.log_backoffs != 0)
     state = np.cumsum(is_state) - 1
-    for start, end in zip(model.first_of_order[1:], model.first_of_order[2:]):
-        state[start:end] = np.where(is_state[start:end], state[start:end], state[suffixes[start:end]])
+    for level in map(slice, model.first_of_order[1:], model.first_of_order[2:]):
+        state[level] = np.where(is_state[level], state[level], state[suffixes[level]])
 
     known = np.array([model.numbers.get(token, -1) for token in tokens])
     renumbered = np.full(len(model.tokens), -1)
@@ -46,8 +50,12 @@ def build_automaton(model: NgramModel, tokens: Sequence[str]) -> Automaton:
     source = np.append(state[parents[nodes]], np.full(len(missing), ROOT))
     token = np.append(arc_tokens[nodes], missing)
     order = np.argsort(source * len(tokens) + token)
+    start = np.array([ROOT])
+    for name in history:
+        start = model.extend(start, np.array([model.numbers.get(name, model.numbers[UNKNOWN])]))[0]
     return Automaton(
-        int(state[1 + model.numbers[START]]),
+        int(state[start[0]]),
+        ROOT,
         offsets(np.bincount(source, minlength=is_state.sum())),
         token[order].astype(np.int32),
         np.append(model.log_probabilities[nodes], np.full(len(missing), unknown))[order].astype(np.float32),
@@ -68,7 +76,7 @@ def first_arc_from(lm: Automaton, state: int, token: int) -> int:
 
 
 @inline
-def step(lm: Automaton, state: int, token: int) -> tuple[int, float]:
+def next_state(lm: Automaton, state: int, token: int) -> tuple[int, float]:
     """The next state, and the token's log probability."""
     score = 0.0
     while True:

@@ -1,6 +1,7 @@
 """Whether a loaded model's parts fit together. Kernels check no index, so this stands between them and a bad file."""
 
 from dataclasses import fields
+from typing import get_args
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from hmmrec.hmm.topology import MAX_HALF
 from hmmrec.hmm.tree import LEAF
 from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.lexicon.lexicon import RESERVED
+from hmmrec.lm.language import LanguageUnit
 from hmmrec.lm.ngrams import NgramModel
 from hmmrec.model.record import Model
 from hmmrec.text.joining import FORM_NAMES
@@ -23,7 +25,9 @@ def check_model(model: Model) -> None:
     _require(_tying_is_sound(visual, len(model.inventory)), "its topology and tree")
     for mixtures in filter(None, (visual.emissions, model.adapted)):
         _require(_mixtures_are_sound(mixtures, visual.tree.states, dimensions), "its mixtures")
-    _require(model.lm_unit in ("char", "word") and _lm_is_sound(model.lm), "its n-grams")
+    language = model.language
+    for lm in filter(None, (language.ngrams, language.spelling)):
+        _require(language.unit in get_args(LanguageUnit) and _lm_is_sound(lm), "its n-grams")
 
 
 def _require(sound: bool, part: str) -> None:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from hmmrec.lm.ngrams import NgramModel
 from hmmrec.model.record import Model
 from hmmrec.options import Options
 from hmmrec.text.units import SPACE
 
 
 def describe(model: Model) -> Iterator[str]:
-    visual, lm, inventory = model.visual, model.lm, model.inventory
+    visual, language, inventory = model.visual, model.language, model.inventory
     emissions, letters = visual.emissions, list(inventory.letters)[SPACE + 1 :]
     rows = {
         "kind": emissions.kind,
@@ -21,7 +22,8 @@ def describe(model: Model) -> Iterator[str]:
         "tied states": f"{visual.tree.states}, from {len(visual.topology.unit_of_slot)} without context",
         "components": f"{len(emissions.priors)}, of {emissions.dimensions} dimensions",
         "second pass": "CMLLR for each named writer" if model.writer_model else "none",
-        "language model": f"{model.lm_unit} {lm.order}-gram, {len(lm.tokens)} tokens, {len(lm.keys) - 1} n-grams",
+        "language model": _sized(language.unit, language.ngrams),
+        **({"unknown words": _sized("spelled by a char", language.spelling)} if language.spelling else {}),
         "search": _listed(model.search),
         **model.training,
     }
@@ -33,6 +35,10 @@ def describe_tree(model: Model) -> Iterator[str]:
     for slot, (unit, position) in enumerate(zip(topology.unit_of_slot, topology.position_of_slot)):
         label = f"{model.inventory.units[unit]} [{position + 1}/{topology.lengths[unit]}]"
         yield from model.visual.tree.describe(slot, "after" if topology.in_tail[slot] else "before", label)
+
+
+def _sized(unit: str, lm: NgramModel) -> str:
+    return f"{unit} {lm.order}-gram, {len(lm.tokens)} tokens, {len(lm.keys) - 1} n-grams"
 
 
 def _listed(options: Options) -> str:

@@ -15,6 +15,7 @@ from hmmrec.features.projection import Projection
 from hmmrec.hmm.topology import Topology
 from hmmrec.hmm.tree import Tree
 from hmmrec.hmm.visual_model import VisualModel
+from hmmrec.lm.language import Language
 from hmmrec.lm.ngrams import NgramModel
 from hmmrec.model.record import Model
 from hmmrec.search.decoder import SearchOptions
@@ -37,13 +38,13 @@ def encode(model: Model) -> tuple[dict[str, Any], Arrays]:
         "splices": [projection.offsets for projection in front_end.projections],
         "search": asdict(model.search),
         "second_pass": model.second_pass,
-        "lm_unit": model.lm_unit,
+        "lm_unit": model.language.unit,
         "training": model.training,
         "units": model.inventory.units,
         "questions": visual.tree.names,
     }
     parts = {"topology": visual.topology, "tree": visual.tree, "visual": visual, "emissions": visual.emissions}
-    parts |= {"lm": model.lm, "adapted": model.adapted, "model": model}
+    parts |= {"adapted": model.adapted, "model": model}
     parts |= {f"projection{number}": projection for number, projection in enumerate(front_end.projections)}
     arrays = {
         f"{name}.{field}": value
@@ -52,12 +53,23 @@ def encode(model: Model) -> tuple[dict[str, Any], Arrays]:
         for field, value in _field_values(part).items()
         if isinstance(value, np.ndarray)
     }
-    return description, arrays | {"lm_tokens": np.frombuffer("\n".join(model.lm.tokens).encode(), np.uint8)}
+    language = model.language
+    return description, arrays | ngram_arrays("lm", language.ngrams) | ngram_arrays("spelling", language.spelling)
+
+
+def ngram_arrays(name: str, lm: NgramModel | None) -> dict[str, np.ndarray]:
+    if lm is None:
+        return {}
+    arrays = {f"{name}.{field}": getattr(lm, field) for field in ("keys", "log_probabilities", "log_backoffs")}
+    return arrays | {f"{name}_tokens": np.frombuffer("\n".join(lm.tokens).encode(), np.uint8)}
 
 
 def decode(description: Mapping[str, Any], arrays: Arrays) -> Model:
     def part(name: str) -> dict[str, Any]:
         return {key.removeprefix(f"{name}."): arrays[key] for key in arrays if key.startswith(f"{name}.")}
+
+    def ngrams(name: str) -> NgramModel:
+        return NgramModel(tuple(arrays[f"{name}_tokens"].tobytes().decode().split("\n")), **part(name))
 
     projections = tuple(
         Projection(**part(f"projection{number}"), offsets=tuple(offsets))
@@ -71,8 +83,7 @@ def decode(description: Mapping[str, Any], arrays: Arrays) -> Model:
         Inventory(description["direction"], tuple(Unit(*unit) for unit in description["units"])),
         FrontEnd(options, float(description["frames_per_stroke"]), binary, projections),
         VisualModel(Topology(**part("topology")), tree, **part("visual"), emissions=emissions),
-        NgramModel(tuple(arrays["lm_tokens"].tobytes().decode().split("\n")), **part("lm")),
-        description["lm_unit"],
+        Language(ngrams("lm"), description["lm_unit"], ngrams("spelling") if "spelling_tokens" in arrays else None),
         SearchOptions(**description["search"]),
         bool(description["second_pass"]),
         GaussianMixtures(**part("adapted")) if part("adapted") else None,

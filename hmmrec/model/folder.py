@@ -8,6 +8,7 @@ import json
 import os
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +19,17 @@ from hmmrec.files import PathLike, replacing
 from hmmrec.model.checks import check_model
 from hmmrec.model.encoding import FORMAT_VERSION, checksum, decode, encode
 from hmmrec.model.record import Model
+from hmmrec.search.graph_file import is_graph_file
 
 DESCRIPTION = "model.json"
+COMPILED = "lm.compiled"
 WORK_FOLDER = "hmmrec-training"
 _FORMAT = "hmmrec model"
 _ARRAYS = re.compile(r"arrays-[0-9a-f]{16}\.npz")
 
 
-def save_model(model: Model, folder: Path) -> None:
+def save_model(model: Model, folder: Path) -> Model:
+    """Returns the model as `load_model` would."""
     description, arrays = encode(model)
     name = f"arrays-{checksum(arrays)}.npz"
     folder.mkdir(parents=True, exist_ok=True)
@@ -40,6 +44,9 @@ def save_model(model: Model, folder: Path) -> None:
         scratch.write_text("{\n" + ",\n".join(rows) + "\n}\n", "utf-8")
     if previous != name and _ARRAYS.fullmatch(previous):
         (folder / previous).unlink(missing_ok=True)
+        if is_graph_file(folder / COMPILED):
+            (folder / COMPILED).unlink()
+    return _stored_in(folder / name, model)
 
 
 def load_model(path: PathLike) -> Model:
@@ -64,7 +71,7 @@ def load_model(path: PathLike) -> Model:
     except (OSError, EOFError, ValueError, TypeError, LookupError, NotImplementedError, zipfile.BadZipFile) as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
         raise HmmrecError(f"the model {folder} is damaged: {reason}") from error
-    return model
+    return _stored_in(folder / description["arrays"], model)
 
 
 def holds_model(folder: Path) -> bool:
@@ -73,6 +80,10 @@ def holds_model(folder: Path) -> bool:
     except (OSError, ValueError):
         return False
     return True
+
+
+def _stored_in(path: Path, model: Model) -> Model:
+    return replace(model, language=replace(model.language, stored=path))
 
 
 def _description(folder: Path) -> dict[str, Any]:

@@ -8,8 +8,7 @@ import numpy as np
 from hmmrec.emissions.gaussian import GaussianMixtures
 from hmmrec.features.frontend import FrontEnd
 from hmmrec.hmm.visual_model import VisualModel
-from hmmrec.lexicon.lexicon import TokenUnit
-from hmmrec.lm.ngrams import NgramModel
+from hmmrec.lm.language import Language
 from hmmrec.search.decoder import SearchOptions
 from hmmrec.text.normalisation import Normalisation
 from hmmrec.text.units import Inventory
@@ -21,8 +20,7 @@ class Model:
     inventory: Inventory
     front_end: FrontEnd
     visual: VisualModel
-    lm: NgramModel
-    lm_unit: TokenUnit
+    language: Language
     search: SearchOptions = field(default_factory=SearchOptions)
     second_pass: bool = False
     # The same tied states, trained on frames after their writers' CMLLR transforms; if there were several writers.

@@ -1,40 +1,84 @@
-"""Which language model and which tokens a search uses."""
+"""Which language a search reads: the model's own, an ARPA file's, or a list's."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
 
 from hmmrec.errors import HmmrecError
-from hmmrec.files import PathLike
-from hmmrec.lexicon.lexicon import RESERVED, SPACE_TOKEN, Entry, entries_of, read_lexicon, unit_of
+from hmmrec.files import PathLike, stamp
+from hmmrec.lexicon.lexicon import RESERVED, SPACE_TOKEN, entries_of, escape, read_lexicon, unit_of
 from hmmrec.lm.arpa import read_arpa
-from hmmrec.lm.kneser_ney import estimate
+from hmmrec.lm.language import Language, any_of, one_of
 from hmmrec.lm.ngrams import NgramModel
+from hmmrec.model.encoding import checksum, ngram_arrays
+from hmmrec.model.folder import COMPILED
 from hmmrec.model.record import Model
+from hmmrec.search.graph import Graph, compile_graph
+from hmmrec.search.graph_file import kept_graph
 
 _OTHER_GAP_TOKENS = ("<sp>", "<spc>", "<sil>", "<blank>", "{space}", "_", "|", "▁", "␣")
 
 
-def choose_language(
-    model: Model, lm_file: PathLike | None, lexicon_file: PathLike | None
-) -> tuple[NgramModel, list[Entry]]:
-    """The model's own, unless files replace them. Both files go through the model's normalisation."""
-    lm, unit = model.lm, model.lm_unit
-    if lm_file is not None:
-        lm = read_arpa(lm_file, model.normalisation)
-        unit = unit_of(lm.tokens)
-        _check_gap_token(lm, lm_file)
-    if lexicon_file is None:
-        return lm, entries_of(lm.tokens, unit)
-    tokens = list(read_lexicon(lexicon_file, model.normalisation))
-    if unit == "char" and unit_of(tokens) == "word":
+class Graphs(NamedTuple):
+    lines: Graph
+    single_entry: Graph | None = None  # of a list of words, which may serve images of one word or of many
+
+
+def own_graphs(model: Model) -> Graphs:
+    def build() -> Graph:
+        return compile_graph(model.language, model.inventory)
+
+    if (stored := model.language.stored) is None:
+        return Graphs(build())
+    source = f"{stored.name} {model.language.unit} {model.inventory}"
+    return Graphs(kept_graph(stored.with_name(COMPILED), _digest(source), len(model.inventory.letters), build))
+
+
+def other_graphs(model: Model, lm_file: PathLike | None, lexicon_file: PathLike | None) -> Graphs:
+    """Both files go through the model's normalisation."""
+    lexicon = {} if lexicon_file is None else read_lexicon(lexicon_file, model.normalisation)
+    if any(" " in entry for entry in lexicon):
         if lm_file is not None:
-            raise HmmrecError(
-                f"{lexicon_file} lists words, but {lm_file} is a character model; give a word model or none"
-            )
-        # The model's character LM cannot score words, so they are all as likely.
-        lm, unit = estimate(([token] for token in tokens), 1), "word"
-    elif not lm.numbers.keys() & tokens:
-        raise HmmrecError(
-            f"no token of {lexicon_file} is in the language model; they start with {' '.join(tokens[:3])}"
-        )
-    return lm, entries_of(tokens, unit)
+            raise HmmrecError(f"{lexicon_file} has entries of several words, so it is a closed list and takes no LM")
+        return Graphs(compile_graph(one_of(list(map(escape, lexicon))), model.inventory))
+    if lm_file is None:
+        return _list_graphs(model, lexicon)
+
+    own = model.language
+    spelling = None if lexicon else own.ngrams if own.unit == "char" else own.spelling
+    setting = (model.inventory, model.normalisation, list(lexicon), spelling and checksum(ngram_arrays("", spelling)))
+
+    def build() -> Graph:
+        return compile_graph(_arpa_language(model, lm_file, lexicon, spelling), model.inventory)
+
+    if not (path := Path(lm_file)).is_file():
+        return Graphs(build())
+    kept = path.with_name(f"{path.name}.{_digest(setting)[:8]}.compiled")
+    return Graphs(kept_graph(kept, _digest((setting, stamp(path))), len(model.inventory.letters), build))
+
+
+def _list_graphs(model: Model, lexicon: Mapping[str, float]) -> Graphs:
+    own, tokens, unit = model.language, list(lexicon), unit_of(list(lexicon))
+    if (unit == "char") == (own.unit == "char") and 2 * len(own.ngrams.numbers.keys() & tokens) > len(tokens):
+        language = Language(own.ngrams, own.unit, lexicon=tokens)
+    else:
+        language = any_of(lexicon, unit)
+    entries = entries_of(tokens, "word")
+    plain = SPACE_TOKEN not in lexicon and not any(entry.joins_before or entry.joins_after for entry in entries)
+    lines = compile_graph(language, model.inventory)
+    return Graphs(lines, compile_graph(one_of([entry.token for entry in entries]), model.inventory) if plain else None)
+
+
+def _arpa_language(model: Model, path: PathLike, lexicon: Mapping[str, float], spelling: NgramModel | None) -> Language:
+    lm, tokens = read_arpa(path, model.normalisation), list(lexicon)
+    _check_gap_token(lm, path)
+    unit = unit_of(lm.tokens)
+    if tokens and unit == "char" and unit_of(tokens) == "word":
+        raise HmmrecError(f"the lexicon lists words, but {path} is a character model; give a word model or none")
+    if tokens and not lm.numbers.keys() & tokens:
+        raise HmmrecError(f"no token of the lexicon is in {path}; they start with {' '.join(tokens[:3])}")
+    return Language(lm, unit, spelling if unit == "word" else None, tokens)
 
 
 def _check_gap_token(lm: NgramModel, path: PathLike) -> None:
@@ -43,3 +87,7 @@ def _check_gap_token(lm: NgramModel, path: PathLike) -> None:
     others = [token for token in lm.tokens if token not in (*RESERVED, *gaps)]
     if gaps and SPACE_TOKEN not in lm.numbers and sum(len(token) == 1 for token in others) > 0.9 * len(others):
         raise HmmrecError(f"{path} seems to be a character model whose gap is {gaps[0]}; rename that to {SPACE_TOKEN}")
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()

@@ -18,7 +18,7 @@ from hmmrec.hmm.alignment import align_units
 from hmmrec.model.folder import load_model
 from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
-from hmmrec.recognizer.language import choose_language
+from hmmrec.recognizer.language import other_graphs, own_graphs
 from hmmrec.recognizer.passes import Passes, by_writer
 from hmmrec.recognizer.reading import Reading, locate
 from hmmrec.search.decoder import Hypothesis
@@ -53,7 +53,7 @@ class Recognizer:
         search: Mapping[str, Any] | None = None,
     ) -> None:
         self.model, self.search = model, model.search.updated(search or {})
-        self._language = choose_language(model, lm, lexicon)
+        self._graphs = None if lm is None and lexicon is None else other_graphs(model, lm, lexicon)
         self._unknown_letters: set[str] = set()
 
     def recognize(self, image: ImageLike) -> Reading:
@@ -112,7 +112,10 @@ class Recognizer:
 
     @cached_property
     def _passes(self) -> Passes:
-        return Passes(self.model, *self._language)
+        graphs = self._graphs or own_graphs(self.model)
+        if graphs.lines.warning:
+            log.warning("%s", graphs.lines.warning)
+        return Passes(self.model, graphs)
 
     def _recognize(self, images: Sequence[ImageLike], adapt: bool) -> list[Outcome]:
         outcomes: list[Outcome] = [Reading("")] * len(images)

@@ -12,7 +12,7 @@ import numpy as np
 
 from hmmrec.compiled.jit import inline, int64
 from hmmrec.compiled.table import EMPTY, Table, find_slot, new_table
-from hmmrec.lm.automaton import Automaton, step
+from hmmrec.lm.automaton import Automaton, next_state
 from hmmrec.search.lookahead import FULL
 from hmmrec.search.prefix_tree import PrefixTree
 from hmmrec.text.bidi import LETTER_RUN
@@ -78,6 +78,6 @@ def _in_logical_order(runs: Runs, lm: Automaton, history: int) -> tuple[int, flo
         state = runs.entries[state - states].before
     while history >= states:
         entry = runs.entries[history - states]
-        state, score = step(lm, state, entry.token)
+        state, score = next_state(lm, state, entry.token)
         history, total = entry.before, total + score
     return state, total

@@ -15,6 +15,7 @@ from hmmrec.compiled.table import scatter
 from hmmrec.emissions.scorer import BLOCK, Scorer, emission, require
 from hmmrec.hmm.halves import LEAVE, SKIP_IN, STAY, STEP_IN
 from hmmrec.hmm.topology import MAX_HALF
+from hmmrec.lm.automaton import next_state
 from hmmrec.search.backward_runs import after_token, forget_runs, state_of
 from hmmrec.search.lookahead import FULL, find_row, forget, is_nearly_full
 from hmmrec.search.network import SHARED_BIT, Network, tail_bit
@@ -219,7 +220,11 @@ def _enter_head(search: Search, history: int, choice: Any, joining: int, half: i
     work, tree, lm = search.work, search.network.tree, search.network.lm
     edge, score, ahead, following = tree.edges[choice.edge], step.score, choice.score, int64(history)
     if edge.is_last:
-        following, correction = after_token(work.runs, tree, lm, history, edge.first_token, choice.state, choice.score)
+        token, state, paid = edge.first_token, choice.state, np.float64(choice.score)
+        if edge.spells:
+            following, token = lm.spelling_start, edge.spells
+            state, paid = next_state(lm, following, token)
+        following, correction = after_token(work.runs, tree, lm, following, token, state, paid)
         score, ahead = score + search.settings.lm_scale * float32(correction), float32(0)
     if following == FULL:
         work.counters[OVERFLOW] = RUNS

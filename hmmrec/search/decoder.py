@@ -1,9 +1,7 @@
 """Decoding one line: frames in, units with their boundaries out."""
 
-import logging
 import math
 import threading
-from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
@@ -12,21 +10,16 @@ import numpy as np
 from hmmrec.compiled.jit import float32
 from hmmrec.emissions.mixtures import Mixtures
 from hmmrec.emissions.scorer import Scorer
-from hmmrec.errors import HmmrecError
 from hmmrec.hmm.halves import build_halves
 from hmmrec.hmm.visual_model import VisualModel
-from hmmrec.lexicon.lexicon import Entry
-from hmmrec.lm.automaton import build_automaton
-from hmmrec.lm.ngrams import NgramModel
 from hmmrec.options import Options, ranged
 from hmmrec.search.beam import NONE, Search, Settings, run_search
+from hmmrec.search.graph import Graph
 from hmmrec.search.network import build_network
-from hmmrec.search.prefix_tree import compile_lexicon
 from hmmrec.search.workspace import OVERFLOW, Capacity, new_workspace
 from hmmrec.text.speller import build_speller
 from hmmrec.text.units import MARGIN, SPACE, Inventory
 
-log = logging.getLogger(__name__)
 _WIDENINGS = (1, 4, 16)  # of the beam, while every path that survives stops inside a token
 
 
@@ -60,17 +53,10 @@ class Decoder:
     """The search network of a model, a lexicon and an LM. Threads may share one."""
 
     def __init__(
-        self,
-        visual: VisualModel,
-        inventory: Inventory,
-        entries: Sequence[Entry],
-        lm: NgramModel,
-        capacity: Capacity | None = None,
+        self, visual: VisualModel, inventory: Inventory, graph: Graph, capacity: Capacity | None = None
     ) -> None:
-        lexicon = compile_lexicon(entries, inventory)
-        _check_coverage(entries, lexicon.unspellable, inventory)
-        automaton = build_automaton(lm, lexicon.tokens)
-        self.network = build_network(build_halves(visual), build_speller(inventory), lexicon.tree, automaton)
+        self.network = build_network(build_halves(visual), build_speller(inventory), graph.tree, graph.lm)
+        self._one_token = graph.one_token
         self.emissions = visual.emissions
         self._first_capacity, self._local = capacity or Capacity(), threading.local()
 
@@ -85,7 +71,7 @@ class Decoder:
                 break
         letters = path.units != MARGIN
         if not path.whole:  # half a word is not in the lexicon
-            letters[np.flatnonzero(path.units == SPACE).max(initial=0) :] = False
+            letters[0 if self._one_token else np.flatnonzero(path.units == SPACE).max(initial=0) :] = False
         # The closing margin was given a letter's bonus too.
         return Hypothesis(path.units[letters], np.append(path.ends[0], path.ends[letters]), path.score - bonus)
 
@@ -109,24 +95,3 @@ class Decoder:
 
     def _allocate(self, capacity: Capacity) -> None:
         self._local.capacity, self._local.work = capacity, new_workspace(self.network, capacity)
-
-
-def _check_coverage(entries: Sequence[Entry], unspellable: Sequence[Entry], inventory: Inventory) -> None:
-    if not entries:
-        raise HmmrecError("the language model or lexicon has no tokens to read")
-    lacking = sorted({letter for entry in unspellable for letter in entry.spelling} - inventory.letters.keys())
-    examples = " ".join(entry.token for entry in unspellable[:5])
-    # A character LM from a large text has a long tail of rare letters, so it is judged by the model's own letters.
-    spelled = {letter for entry in entries for letter in entry.spelling if letter.isalpha()}
-    own = {letter for letter in inventory.letters if len(letter) == 1 and letter.isalpha()}
-    mismatched = 2 * len(unspellable) > len(entries) and (
-        any(len(e.spelling) > 1 for e in entries) or 2 * len(own & spelled) < len(own)
-    )
-    if mismatched or len(unspellable) == len(entries):
-        raise HmmrecError(
-            f"the model cannot spell {len(unspellable)} of the {len(entries)} tokens of the language model or lexicon, "
-            f"such as {examples}; is it for another script, or are its tokens not letters or words?"
-        )
-    if unspellable:
-        letters = " ".join(f"U+{ord(letter):04X}" for letter in lacking[:20]) + " ..." * (len(lacking) > 20)
-        log.warning("%d tokens cannot be read, such as %s: the model lacks %s", len(unspellable), examples, letters)

@@ -74,12 +74,16 @@ def find_row(cache: Lookahead, tree: PrefixTree, lm: Automaton, state: int, node
 def _own_arcs(own: np.ndarray, tree: PrefixTree, lm: Automaton, state: int, node: int) -> None:
     edges = tree.edges[tree.first[node] : tree.end[node]]
     arc, end = first_arc_from(lm, state, edges[0].first_token), lm.first[state + 1]
+    previous = arc
     for i in range(len(edges)):
-        own[i].score = -np.inf
+        if i and edges[i].first_token == edges[i - 1].first_token:
+            arc = previous
+        own[i].score, previous = -np.inf, arc
         while arc < end and lm.token[arc] < edges[i].end_token:
             if lm.score[arc] > own[i].score:
                 own[i].score, own[i].state = lm.score[arc], lm.target[arc]
             arc += 1
+        own[i].score += edges[i].weight
 
 
 @inline

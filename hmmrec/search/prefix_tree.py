@@ -9,14 +9,20 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from hmmrec.lexicon.lexicon import END, Entry
+from hmmrec.lexicon.lexicon import END, UNKNOWN, Entry
 from hmmrec.text.bidi import bridged_runs, run_kind, token_in_scan_order
-from hmmrec.text.units import MARGIN, SPACE, Inventory
+from hmmrec.text.units import GARBAGE, MARGIN, SPACE, Inventory
 
-# Where any token may start at once; after a whole word; after the gap that follows it; after the end of the line.
-OPEN, AFTER_WORD, AFTER_GAP, FINISHED = range(4)
-EDGE = np.dtype([("letter", "i4"), ("first_token", "i4"), ("end_token", "i4"), ("target", "i4"), ("is_last", "i4")])
+# Where any token may start at once; after a whole word; after the gap that follows it; inside a word that is being
+# spelled; after the end of the line.
+OPEN, AFTER_WORD, AFTER_GAP, SPELLING, FINISHED = range(5)
+# `weight` is added to the token's log probability. An edge of `<unk>` also `spells` a character model's token.
+EDGE = np.dtype(
+    [(name, "i4") for name in ("letter", "first_token", "end_token", "target", "is_last", "spells")]
+    + [("weight", "f4")]
+)
 
 
 class PrefixTree(NamedTuple):
@@ -42,11 +48,21 @@ class _Word(NamedTuple):
     number: int
 
 
-def compile_lexicon(entries: Sequence[Entry], inventory: Inventory) -> CompiledLexicon:
+def new_edges(letters: Sequence[int], tokens: ArrayLike, targets: ArrayLike) -> np.ndarray:
+    """Edges that each end one token."""
+    edges = np.zeros(len(letters), EDGE)
+    edges["letter"], edges["first_token"], edges["target"], edges["is_last"] = letters, tokens, targets, True
+    edges["end_token"] = edges["first_token"] + 1
+    return edges
+
+
+def compile_lexicon(entries: Sequence[Entry], inventory: Inventory, with_unknown: bool) -> CompiledLexicon:
+    """`<unk>`, if wanted, is token 0."""
     letters, direction = inventory.letters, inventory.direction
-    entries = [*entries, Entry(END, "")]
-    words, unspellable = [_Word(1, (MARGIN,), len(entries) - 1)], []
-    for number, entry in enumerate(entries[:-1]):
+    entries = [*entries, Entry(UNKNOWN, ""), Entry(END, "")]
+    words = [_Word(0, (GARBAGE,), len(entries) - 2)] * with_unknown + [_Word(1, (MARGIN,), len(entries) - 1)]
+    unspellable = []
+    for number, entry in enumerate(entries[:-2]):
         try:
             spelled = tuple(map(letters.__getitem__, token_in_scan_order(entry.spelling, direction)))
             words.append(_Word(2 * entry.joins_before, spelled, number))
@@ -83,7 +99,7 @@ def _nodes_and_edges(words: list[_Word], roots: np.ndarray) -> tuple[np.ndarray,
     source, starters = np.concatenate(sources), int((groups == 0).sum())
     first, end = np.searchsorted(source, np.arange(nodes)), np.searchsorted(source, np.arange(nodes), "right")
     first[AFTER_GAP], end[AFTER_GAP] = 0, np.searchsorted(levels[0]["first_token"], starters)
-    gap = np.array([(SPACE, 0, starters, AFTER_GAP, False)][:starters], EDGE)
+    gap = np.array([(SPACE, 0, starters, AFTER_GAP, False, 0, 0)][:starters], EDGE)
     edges = np.concatenate([*levels, gap, levels[0][end[AFTER_GAP] :]])
     first[AFTER_WORD], end[AFTER_WORD] = len(source), len(edges)
     return first, end, edges

@@ -15,8 +15,9 @@ from hmmrec.training.extraction import Extraction, fit_front_end
 from hmmrec.training.lines import evenly, sample
 from hmmrec.training.run import Run
 from hmmrec.training.sizes import BOOTSTRAP_LETTERS
-from hmmrec.training.stages import extraction_for, grown_inventory, language_model
+from hmmrec.training.stages import extraction_for, grown_inventory
 from hmmrec.training.tying import untied_model
+from hmmrec.training.unit_choice import first_language
 
 log = logging.getLogger(__name__)
 _PRIOR_FRAMES = 5.0  # what a component of the starting model is worth
@@ -79,14 +80,12 @@ def _grown(run: Run) -> Model:
     if letters := [letter for letter in inventory.letters if letter not in start.inventory.letters]:
         log.info("new letters: %s", " ".join(letters))
     patterns = np.array([_most_like(unit, start.inventory) for unit in inventory.units[len(start.inventory) :]], int)
-    lm = language_model(run, run.job.lines, inventory)
     return Model(
         config.text,
         inventory,
         start.front_end,
         with_units_like(start.visual, patterns),
-        lm,
-        config.lm.unit,
+        first_language(run, inventory),
         config.search,
         config.transforms.cmllr,
     )

@@ -10,9 +10,12 @@ from hmmrec.corpus.reading import read_corpus
 from hmmrec.corpus.utterance import Skipped
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, read_lines
+from hmmrec.lexicon.scheme import read_scheme
 from hmmrec.model.folder import holds_model, load_model, save_model
 from hmmrec.parallel.executor import Executor
+from hmmrec.recognizer.language import own_graphs
 from hmmrec.recognizer.recognizer import Recognizer
+from hmmrec.search.graph_file import WORTH_KEEPING
 from hmmrec.text.visual_classes import class_files, read_classes
 from hmmrec.training.config import Config, config_table
 from hmmrec.training.inheritance import check_direction, options_for
@@ -66,7 +69,9 @@ def train(
 
     with Executor(jobs) as executor, workspace_in(folder, fingerprint(job)) as workspace:
         trained = run_stages(Run(job, sizes_for(letters_in(lines), options), workspace, executor, skipped))
-        save_model(trained, folder)
+        trained = save_model(trained, folder)
+        if len(trained.language.ngrams.keys) >= WORTH_KEEPING:
+            own_graphs(trained)  # so that the first decode starts quickly too
     skipped.summarise(len(utterances) + len(dev_utterances))
     log.info("wrote %s", folder)
     return Recognizer(trained)
@@ -77,5 +82,6 @@ def _check_files(texts: Sequence[PathLike], options: Config) -> None:
     for path in texts:
         if str(path) not in ("-", "/dev/stdin") and not Path(path).is_fifo():  # these can be read only once
             next(read_lines(path), None)
+    read_scheme(options.lm.vocabulary.scheme)
     for path in class_files(options.hmm.classes):
         read_classes(path)

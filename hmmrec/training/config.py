@@ -10,6 +10,7 @@ from hmmrec.errors import HmmrecError
 from hmmrec.features.frontend import FeatureOptions
 from hmmrec.files import PathLike, read_lines
 from hmmrec.hmm.topology import MAX_HALF
+from hmmrec.lexicon.vocabulary import VocabularyOptions
 from hmmrec.options import Options, ranged
 from hmmrec.search.decoder import SearchOptions
 from hmmrec.text.normalisation import Normalisation
@@ -42,8 +43,11 @@ class TransformOptions(Options):
 
 @dataclass(frozen=True)
 class LmOptions(Options):
-    unit: Literal["char", "word"] = "char"
+    unit: Literal["auto", "char", "word", "morph", "paw"] = "auto"
     order: int | None = ranged(None, 1, 100)
+    spell: bool = True
+    ngrams: int = ranged(5_000_000, 1000, 2_000_000_000)
+    vocabulary: VocabularyOptions = field(default_factory=VocabularyOptions)
 
 
 @dataclass(frozen=True)
@@ -67,9 +71,11 @@ def config_table(source: PathLike | Mapping[str, Any] | None) -> Mapping[str, An
     text = "\n".join(read_lines(source))
     try:
         table = tomllib.loads(text)
-        classes = Config().updated(table).hmm.classes
+        options = Config().updated(table)
     except (tomllib.TOMLDecodeError, HmmrecError) as error:
         raise HmmrecError(f"{source}: {error}") from error
-    if classes:
+    if classes := options.hmm.classes:
         table["hmm"]["classes"] = str(Path(source).parent / classes)
+    if (beside := Path(source).parent / options.lm.vocabulary.scheme).is_file():
+        table.setdefault("lm", {}).setdefault("vocabulary", {})["scheme"] = str(beside)
     return table

@@ -18,6 +18,7 @@ _SETTLED_IF_ADAPTED = (
     *(f"hmm.{name}" for name in ("context", "questions", "classes", "leaves", "components")),
     *(f"transforms.{name}" for name in ("lda", "splice", "splice_step", "dimensions")),
 )
+_SETTLED_BY_ITS_LM = ("lm.order", "lm.spell", "lm.ngrams", "lm.vocabulary")
 
 
 def options_for(start: Model | None, table: Mapping[str, Any], has_text: bool) -> Config:
@@ -30,12 +31,12 @@ def options_for(start: Model | None, table: Mapping[str, Any], has_text: bool) -
             "text": start.normalisation,
             "features": start.front_end.options,
             "transforms": {"cmllr": start.second_pass},
-            "lm": {"unit": start.lm_unit},
+            "lm": {"spell": start.language.unit == "char" or start.language.spelling is not None},
         }
     )
     options = inherited.updated(table)
-    adapted, same_lm = options.kind == inherited.kind, not has_text and options.lm.unit == start.lm_unit
-    for name in (*_SETTLED, *_SETTLED_IF_ADAPTED * adapted, *["lm.order"] * same_lm):
+    adapted, same_lm = options.kind == inherited.kind, not has_text and options.lm.unit in ("auto", start.language.unit)
+    for name in (*_SETTLED, *_SETTLED_IF_ADAPTED * adapted, *_SETTLED_BY_ITS_LM * same_lm):
         if _value(options, name) != _value(inherited, name):
             raise HmmrecError(f"the starting model settles the option {name}; leave it out, or train from scratch")
     if adapted:

@@ -1,62 +1,105 @@
-"""The language model that training puts in a model."""
+"""The language that training puts in a model: from the transcripts, outside text and a starting model's own."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hmmrec.errors import HmmrecError
-from hmmrec.lexicon.lexicon import tokenise
-from hmmrec.lm.mixing import interpolate
+from hmmrec.lexicon.lexicon import SPACE_TOKEN
+from hmmrec.lexicon.tokeniser import CHARACTERS, Tokeniser, covering
+from hmmrec.lexicon.vocabulary import build_vocabulary
+from hmmrec.lm.kneser_ney import estimate
+from hmmrec.lm.language import Language, LanguageUnit
+from hmmrec.lm.mixing import fit_weights, interpolate
 from hmmrec.lm.ngrams import NgramModel
-from hmmrec.lm.text import estimate_from_text
+from hmmrec.lm.pruning import prune
+from hmmrec.lm.text import Text, estimate_from_text
 from hmmrec.text.units import Inventory
 from hmmrec.training.config import LmOptions
 
 log = logging.getLogger(__name__)
-_WEIGHTS = np.linspace(0.05, 0.95, 19)
+_ORDERS = {"char": 7, "word": 3, "morph": 4, "paw": 5}
+_SPELLING_ORDER, _SPELLING_NGRAMS = 6, 500_000
+_TRANSCRIPT_WORTH = 5  # in choosing the vocabulary, against a word of outside text
+_LEAST_WEIGHT, _MOST_HELD_OUT = 0.05, 2000
 
 
-def outside_lm(sentences: Iterable[str], options: LmOptions, inventory: Inventory) -> NgramModel:
-    """Outside text is cut at words with letters that the model lacks, so that no probability goes to them."""
-    letters, words = inventory.letters.keys(), np.zeros(2, int)  # kept, and left out
+@dataclass(frozen=True)
+class Outside:
+    """Outside text, and the counts of those of its words that the model can spell."""
 
-    def parts() -> Iterator[str]:
-        for sentence in sentences:
-            marked = [word if letters >= set(word) else "\n" for word in sentence.split()]
-            words[:] += len(marked) - marked.count("\n"), marked.count("\n")
-            yield from (part.strip() for part in " ".join(marked).split("\n"))
-        if words[1] > 9 * words[0]:
-            raise HmmrecError(
-                f"the model cannot spell {words[1]} of the {words.sum()} words of --text; is it in another script?"
-            )
+    text: Text
+    words: Mapping[str, int]
 
-    lm = estimate_from_text(parts(), options.unit, options.order)
-    if words[1]:
+
+def read_outside(sentences: Iterable[str], inventory: Inventory) -> Outside:
+    text, letters = Text(sentences), frozenset(inventory.letters)
+    counts = text.counts
+    words = {word: count for word, count in counts.items() if letters.issuperset(word)}
+    total, lost = sum(counts.values()), sum(counts.values()) - sum(words.values())
+    if not total:
+        raise HmmrecError("--text holds no words")
+    if lost > 0.9 * total:
+        raise HmmrecError(f"the model cannot spell {lost} of the {total} words of --text; is it in another script?")
+    if lost:
+        left_out = Counter({word: count for word, count in counts.items() if word not in words})
+        lacking = Counter(letter for word in left_out for letter in word if letter not in letters)
         log.warning(
-            "%d of the %d words of --text have letters that the transcripts lack, and are left out",
-            words[1],
-            words.sum(),
+            "%d of the %d words of --text are left out, such as %s: the transcripts lack %s",
+            lost,
+            total,
+            " ".join(word for word, _ in left_out.most_common(10)),
+            " ".join(f"U+{ord(letter):04X}" for letter, _ in lacking.most_common(20)) + " ..." * (len(lacking) > 20),
         )
-    return lm
+    return Outside(text, words)
 
 
-def mixed_lm(transcripts: Sequence[str], others: Sequence[NgramModel], options: LmOptions) -> NgramModel:
-    """The transcripts' model, interpolated with each other one by the weight that predicts unseen transcripts best."""
-    lm = estimate_from_text(transcripts, options.unit, options.order)
-    for other in others:
-        weight = _own_weight(transcripts, other, options)
-        lm = interpolate([lm, other], [weight, 1 - weight])
-    return lm
+def build_language(
+    unit: LanguageUnit,
+    transcripts: Sequence[str],
+    options: LmOptions,
+    outside: Outside | None,
+    inherited: Language | None,
+) -> Language:
+    own, order = Text(transcripts), options.order or _ORDERS[unit]
+    tokeniser = CHARACTERS
+    if unit != "char":
+        words = Counter(outside.words if outside else {})
+        words.update({word: count * (_TRANSCRIPT_WORTH if outside else 1) for word, count in own.counts.items()})
+        tokeniser = covering(build_vocabulary(words, unit, options.vocabulary))
+    ngrams = estimate_from_text(own, tokeniser, order)
+    others = [inherited.ngrams] if inherited else []
+    if outside:
+        # Sentences are cut at words that cannot be spelled, so that no probability goes to them.
+        cutting = replace(tokeniser, tokens_of=lambda word: tokeniser.tokens_of(word) if word in outside.words else ())
+        others.append(prune(estimate_from_text(outside.text, cutting, order), size=options.ngrams))
+    if others:
+        ngrams = interpolate([ngrams, *others], _weights(transcripts, tokeniser, order, others))
+    if unit == "char" or not options.spell:
+        return Language(ngrams, unit)
+    spellings = [_spelling(own.counts), outside and _spelling(outside.words), inherited and inherited.spelling]
+    return Language(ngrams, unit, _evenly_mixed(list(filter(None, spellings))))
 
 
-def _own_weight(transcripts: Sequence[str], other: NgramModel, options: LmOptions) -> float:
-    cut = len(transcripts) * 4 // 5
-    if not cut:
-        return float(_WEIGHTS[0])
-    held = [tokenise(text, options.unit) for text in transcripts[cut:][:2000]]
-    own, others = (
-        np.exp(lm.token_scores(held))
-        for lm in (estimate_from_text(transcripts[:cut], options.unit, options.order), other)
-    )
-    return float(max(_WEIGHTS, key=lambda weight: np.log(weight * own + (1 - weight) * others).sum()))
+def _weights(transcripts: Sequence[str], tokeniser: Tokeniser, order: int, others: list[NgramModel]) -> np.ndarray:
+    """Those under which a model of most of the transcripts, with the others, best predicts the rest."""
+    cut = max(len(transcripts) * 4 // 5, len(transcripts) - _MOST_HELD_OUT)
+    weights = np.append(0, np.ones(len(others)))
+    if cut:
+        first = estimate_from_text(Text(transcripts[:cut]), tokeniser, order)
+        weights = fit_weights([first, *others], list(map(tokeniser.sentence, transcripts[cut:])))
+    weights = np.maximum(weights, _LEAST_WEIGHT)
+    return weights / weights.sum()
+
+
+def _spelling(words: Iterable[str]) -> NgramModel:
+    """Each word counts once, since an unknown word is like the rare ones."""
+    spelled = estimate(([SPACE_TOKEN, *word, SPACE_TOKEN] for word in words), _SPELLING_ORDER)
+    return prune(spelled, size=_SPELLING_NGRAMS)
+
+
+def _evenly_mixed(models: list[NgramModel]) -> NgramModel:
+    return interpolate(models, np.full(len(models), 1 / len(models))) if models[1:] else models[0]

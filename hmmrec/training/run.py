@@ -10,21 +10,22 @@ from hmmrec.corpus.utterance import Skipped
 from hmmrec.emissions.update import UpdateRule
 from hmmrec.features.projection import Projection
 from hmmrec.files import PathLike
-from hmmrec.lm.ngrams import NgramModel
 from hmmrec.lm.text import sentences_in
 from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
 from hmmrec.text.units import Inventory
 from hmmrec.training.config import Config
+from hmmrec.training.dev_set import DevSet, read_dev_set, untranscribed_marks
 from hmmrec.training.em import Trainer, update_rule
 from hmmrec.training.extraction import Extraction, shards_in
-from hmmrec.training.language_model import outside_lm
-from hmmrec.training.lines import Transcribed
+from hmmrec.training.language_model import Outside, read_outside
+from hmmrec.training.lines import Transcribed, sample
 from hmmrec.training.passes import Batch
 from hmmrec.training.sizes import Sizes
 from hmmrec.training.workspace import Workspace
 
 log = logging.getLogger(__name__)
+_DEV_LETTERS = 15_000
 
 
 @contextmanager
@@ -59,17 +60,21 @@ class Run:
     workspace: Workspace
     executor: Executor
     skipped: Skipped
-    _outside: list[NgramModel] = field(default_factory=list)
+    _outside: list[Outside] = field(default_factory=list)
 
     @property
     def config(self) -> Config:
         return self.job.config
 
-    def outside_lm(self, inventory: Inventory) -> NgramModel:
-        """Of the job's texts. They are read once, because a pipe cannot be read again."""
-        if not self._outside:
-            self._outside.append(outside_lm(sentences_in(self.job.texts, self.config.text), self.config.lm, inventory))
-        return self._outside[0]
+    def outside(self, inventory: Inventory) -> Outside | None:
+        """The job's texts. They are read once, because a pipe cannot be read again."""
+        if self.job.texts and not self._outside:
+            self._outside.append(read_outside(sentences_in(self.job.texts, self.config.text), inventory))
+        return next(iter(self._outside), None)
+
+    def dev_set(self, model: Model) -> DevSet:
+        ignore = untranscribed_marks(self.job.lines, self.job.dev)
+        return read_dev_set(model, sample(self.job.dev, _DEV_LETTERS), ignore, self.executor, self.skipped)
 
     def extract(self, name: str, lines: Sequence[Transcribed], extraction: Extraction) -> None:
         with timed(f"extracting {name}"):

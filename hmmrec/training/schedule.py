@@ -2,18 +2,17 @@
 
 import hashlib
 import logging
-import os
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from hmmrec import __version__
+from hmmrec.files import stamp
 from hmmrec.model.encoding import checksum, encode
 from hmmrec.model.record import Model
 from hmmrec.text.visual_classes import class_files
-from hmmrec.training import adaptation, stages
+from hmmrec.training import adaptation, stages, unit_choice
 from hmmrec.training.run import Job, Run, timed
 
 log = logging.getLogger(__name__)
@@ -36,6 +35,7 @@ def plan(job: Job) -> dict[str, Stage]:
             "writers": stages.writer_adaptive if gaussian and config.transforms.cmllr and writers > 1 else None,
         }
     steps |= {
+        "language model": unit_choice.best_language,
         "tuning": stages.tuning if job.dev and config.tune else None,
         "held-out lines": stages.held_out_lines if job.dev and job.held_out else None,
         "pictures of the states": stages.pictures,
@@ -69,14 +69,7 @@ def fingerprint(job: Job) -> str:
         description, arrays = encode(job.start)
         digest.update(f"{description}{checksum(arrays)}".encode())
     for line in job.lines + job.dev:
-        digest.update(repr((line.utterance.id, line.utterance.writer, line.text, _stamp(line.utterance.path))).encode())
+        digest.update(repr((line.utterance.id, line.utterance.writer, line.text, stamp(line.utterance.path))).encode())
     for path in (*job.texts, *class_files(job.config.hmm.classes)):
-        digest.update(repr(_stamp(Path(path))).encode())
+        digest.update(repr(stamp(Path(path))).encode())
     return digest.hexdigest()
-
-
-def _stamp(path: Path) -> tuple[str, int, int] | None:
-    with suppress(OSError, ValueError):
-        status = path.stat()
-        return os.path.abspath(path), status.st_size, status.st_mtime_ns
-    return None

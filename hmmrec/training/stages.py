@@ -11,7 +11,6 @@ from functools import partial
 from hmmrec.emissions.gaussian import GaussianMixtures
 from hmmrec.hmm.topology import MAX_HALF
 from hmmrec.hmm.visual_model import VisualModel
-from hmmrec.lm.ngrams import NgramModel
 from hmmrec.model.record import Model
 from hmmrec.text.bidi import main_direction, to_scan_order
 from hmmrec.text.units import Inventory
@@ -19,24 +18,23 @@ from hmmrec.training import lengths
 from hmmrec.training.discriminants import estimate_lda, estimate_mllt
 from hmmrec.training.em import Trainer
 from hmmrec.training.extraction import Extraction, fit_front_end
-from hmmrec.training.language_model import mixed_lm
 from hmmrec.training.lines import Transcribed, sample
 from hmmrec.training.run import Run, timed
 from hmmrec.training.sizes import BOOTSTRAP_LETTERS
 from hmmrec.training.state_pictures import mean_windows
-from hmmrec.training.tuning import tune, untranscribed_marks
+from hmmrec.training.tuning import tune
 from hmmrec.training.tying import tied_model, untied_model
+from hmmrec.training.unit_choice import first_language, language_of
 from hmmrec.training.writers import write_fitted
 
 log = logging.getLogger(__name__)
-_TUNING_LETTERS = 15_000
 
 
 def flat_start(run: Run, _: Model | None) -> Model:
     config, lines = run.config, run.job.all_lines
     direction = main_direction(line.text for line in lines) if config.direction == "auto" else config.direction
     inventory = grown_inventory(Inventory(direction), lines)
-    lm = language_model(run, run.job.lines, inventory)
+    language = first_language(run, inventory)
     with timed("fitting the front end"):
         front_end = fit_front_end(run.job.lines, direction, config.features, config.kind == "bernoulli", run.executor)
     states = config.hmm.states or round(config.features.frames_per_letter / config.hmm.frames_per_state)
@@ -46,7 +44,7 @@ def flat_start(run: Run, _: Model | None) -> Model:
     list(run.executor.map(partial(lengths.spread_evenly, topology), trainer.batches))
     visual = trainer.iterate(untied_model(trainer, topology), 4)
     visual = trainer.grow(visual, run.sizes.bootstrap_components, realign_every=1)
-    return Model(config.text, inventory, front_end, visual, lm, config.lm.unit, config.search, config.transforms.cmllr)
+    return Model(config.text, inventory, front_end, visual, language, config.search, config.transforms.cmllr)
 
 
 def unit_lengths(run: Run, model: Model) -> Model:
@@ -100,20 +98,22 @@ def writer_adaptive(run: Run, model: Model, features: tuple[str, ...] = ("all",)
 
 
 def tuning(run: Run, model: Model) -> Model:
-    dev = sample(run.job.dev, _TUNING_LETTERS)
-    if ignore := untranscribed_marks(run.job.lines, run.job.dev):
-        log.info("the dev transcripts never have %s, so tuning ignores it", " ".join(ignore))
-    tuned = tune(model, dev, ignore, run.job.fixed, run.executor, run.skipped)
-    if tuned is None:
+    dev = run.dev_set(model)
+    if not dev.lines:
         log.warning("no dev line could be read; the search keeps its default weights")
         return model
+    if dev.ignore:
+        log.info("the dev transcripts never have %s, so tuning ignores it", " ".join(dev.ignore))
+    tuned = tune(model, dev, run.job.fixed)
     log.info(
         "dev CER %.2f%% with LM scale %g and insertion penalty %g",
         tuned.cer,
         tuned.search.lm_scale,
         tuned.search.insertion_penalty,
     )
-    report = {"tuned on": f"{len(dev)} {'held-out' if run.job.held_out else 'dev'} lines, with {tuned.cer:.2f}% CER"}
+    report = {
+        "tuned on": f"{len(dev.lines)} {'held-out' if run.job.held_out else 'dev'} lines, with {tuned.cer:.2f}% CER"
+    }
     model = replace(model, search=tuned.search, training=model.training | report)
     return model if tuned.adapt else replace(model, second_pass=False, adapted=None)
 
@@ -122,7 +122,8 @@ def held_out_lines(run: Run, model: Model) -> Model:
     """Small corpora cannot spare the lines that tuning used."""
     run.extract("held-out", run.job.dev, extraction_for(run, model))
     visual = run.trainer("all", "held-out").iterate(model.visual, 3, realign_every=3)
-    model = replace(model, visual=visual, lm=language_model(run, run.job.all_lines, model.inventory))
+    language = language_of(run, model.language.unit, run.job.all_lines, model.inventory)
+    model = replace(model, visual=visual, language=language)
     return writer_adaptive(run, model, ("all", "held-out")) if model.adapted else model
 
 
@@ -136,17 +137,6 @@ def grown_inventory(inventory: Inventory, lines: list[Transcribed]) -> Inventory
 
 def extraction_for(run: Run, model: Model) -> Extraction:
     return Extraction(model.front_end, model.inventory, model.visual.topology, run.sizes.copies)
-
-
-def language_model(run: Run, lines: list[Transcribed], inventory: Inventory) -> NgramModel:
-    """From the transcripts and any outside text. An inherited LM stays as it is, unless there is something to add."""
-    config, start, texts = run.config, run.job.start, [line.text for line in lines]
-    others = [run.outside_lm(inventory)] if run.job.texts else []
-    if start is not None and start.lm_unit == config.lm.unit:
-        if not others and inventory.letters.keys() == start.inventory.letters.keys():
-            return start.lm
-        others.append(start.lm)
-    return mixed_lm(texts, others, config.lm)
 
 
 def _tied(run: Run, trainer: Trainer, model: Model, copies: int) -> VisualModel:

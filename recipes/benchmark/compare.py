@@ -7,7 +7,7 @@ from pathlib import Path
 
 import equal_work
 import kaldi_features
-from hmmrec_system import HmmrecSystem, run_command
+from hmmrec_system import TrainedSystem, run_command
 from kaldi_system import DIMS, KaldiOptions, KaldiSystem
 
 import hmmrec
@@ -25,6 +25,12 @@ def row(work, kaldi, ours, note=""):
     print(f"| {work} | {kaldi:.2f} s | {ours:.2f} s | {kaldi / ours:.1f}x | {note} |", flush=True)
 
 
+def fastest_runs(theirs, ours):
+    """Each side's seconds and CER at its fastest setting that is within 2% of Kaldi's best CER."""
+    limit = 1.02 * min(cer for _, cer in theirs)
+    return [min((run for run in sweep if run[1] <= limit), default=(float("nan"),) * 2) for sweep in (theirs, ours)]
+
+
 class Comparison:
     def __init__(self, options):
         self.options, self.work = options, options.work
@@ -32,6 +38,7 @@ class Comparison:
             part: sorted(hmmrec.read_corpus(options.data / f"{part}.tsv"), key=lambda line: line.id)
             for part in ("train", "dev", "test")
         }
+        self.transcripts = {line.id: line.text for line in self.lines["train"]}
         self.rtl = main_direction(line.text for line in self.lines["train"]) == "rtl"
 
     def cer(self, part, texts):
@@ -39,8 +46,10 @@ class Comparison:
 
     def train_kaldi(self, name, frames_of):
         """Kaldi on these features, and the acoustic scale that is best on dev."""
-        options, transcripts = self.options, {line.id: line.text for line in self.lines["train"]}
-        kaldi = KaldiSystem(self.work / name, transcripts, KaldiOptions(self.rtl, options.leaves, options.gaussians))
+        options = self.options
+        kaldi = KaldiSystem(
+            self.work / name, self.transcripts, KaldiOptions(self.rtl, options.leaves, options.gaussians)
+        )
         for part, lines in self.lines.items():
             kaldi.write_features(part, kaldi_features.with_noise((line.id, frames_of(line.path)) for line in lines))
         kaldi.write_language()
@@ -50,9 +59,9 @@ class Comparison:
         for part in self.lines:
             kaldi.project(part)
         scales = options.scales
-        return kaldi, min(scales, key=lambda s: self.cer("dev", kaldi.decode("dev", s, 130 * s, 1500)[1])) if scales[
-            1:
-        ] else scales[0]
+        if len(scales) == 1:
+            return kaldi, scales[0]
+        return kaldi, min(scales, key=lambda s: self.cer("dev", kaldi.decode("dev", s, 130 * s, 1500)[1]))
 
     def kaldi_errors(self, kaldi, scale):
         return " / ".join(
@@ -63,9 +72,9 @@ class Comparison:
         kaldi, scale = self.train_kaldi("kaldi", kaldi_features.fit(self.lines["train"], self.rtl, self.options.frames))
         theirs = self.sweep("Kaldi", KALDI_BEAMS, lambda beam, active: kaldi.decode("dev", scale, beam * scale, active))
         best = min(cer for _, cer in theirs)
-        HmmrecSystem(self.options.data, self.work / "lean", LEAN | {"tune": False})  # compiles the kernels
+        TrainedSystem(self.options.data, self.work / "lean", LEAN | {"tune": False})  # compiles the kernels
         lean, default = (
-            HmmrecSystem(self.options.data, self.work / name, config)
+            TrainedSystem(self.options.data, self.work / name, config)
             for name, config in (("lean", LEAN), ("model", {}))
         )
         dev = self.lines["dev"]
@@ -97,10 +106,7 @@ class Comparison:
             default.seconds,
             "Kaldi's is from features",
         )
-        fastest = [
-            min((run for run in sweep if run[1] <= 1.02 * best), default=(float("nan"),) * 2)
-            for sweep in (theirs, ours)
-        ]
+        fastest = fastest_runs(theirs, ours)
         row(
             "decoding at equal dev error",
             fastest[0][0],
@@ -144,7 +150,7 @@ class Comparison:
     def own_features(self):
         """Kaldi on hmmrec's front end, up to its PCA, to tell what the features give from what the engine gives."""
         config = LEAN | {"tune": False, "features": {"components": DIMS}}
-        model = HmmrecSystem(self.options.data, self.work / "front-end", config).model
+        model = TrainedSystem(self.options.data, self.work / "front-end", config).model
         front_end = replace(model.front_end, projections=model.front_end.projections[:1])
         kaldi, scale = self.train_kaldi(
             "kaldi-own", lambda path: front_end.frames(measure_line(path, model.inventory.direction))

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import hmmrec
 from hmmrec.features.measured_line import measure_line
-from hmmrec.lexicon.lexicon import entries_of
+from hmmrec.recognizer.language import own_graphs
 from hmmrec.recognizer.passes import Passes, by_writer
 
 
@@ -24,18 +24,8 @@ class _Timings(logging.Handler):
 
 
 class HmmrecSystem:
-    def __init__(self, data, folder, config):
-        log, timings, start = logging.getLogger("hmmrec"), _Timings(), time.perf_counter()
-        log.setLevel(logging.DEBUG)
-        log.addHandler(timings)
-        self.model = hmmrec.train(data / "train.tsv", folder, dev=data / "dev.tsv", config=config, jobs=1).model
-        log.removeHandler(timings)
-        self.seconds = time.perf_counter() - start
-        # Kaldi's training time leaves out its features and its search for a scale too.
-        apart = ("extracting", "fitting the front end", "tuning", "pictures")
-        self.seconds_from_features = self.seconds - sum(
-            s for name, s in timings.seconds.items() if name.startswith(apart)
-        )
+    def __init__(self, model, graphs_of=own_graphs):
+        self.model, self.graphs_of = model, graphs_of
 
     def features(self, lines):
         """The seconds that the front end took, and each line's frames."""
@@ -46,11 +36,26 @@ class HmmrecSystem:
     def decode(self, lines, frames, adapt=False, **changes):
         """The seconds that it took from features, building the search network included, and the texts by id."""
         start, model, texts = time.perf_counter(), self.model, {}
-        passes = Passes(model, model.lm, entries_of(model.lm.tokens, model.lm_unit))
+        passes = Passes(model, self.graphs_of(model))
         for group in by_writer([line.writer for line in lines]):
             found = passes.decode([frames[index] for index in group], replace(model.search, **changes), adapt)
             texts |= {lines[index].id: passes.text_of(hypothesis).text for index, hypothesis in zip(group, found)}
         return time.perf_counter() - start, texts
+
+
+class TrainedSystem(HmmrecSystem):
+    def __init__(self, data, folder, config):
+        log, timings, start = logging.getLogger("hmmrec"), _Timings(), time.perf_counter()
+        log.setLevel(logging.DEBUG)
+        log.addHandler(timings)
+        super().__init__(hmmrec.train(data / "train.tsv", folder, dev=data / "dev.tsv", config=config, jobs=1).model)
+        log.removeHandler(timings)
+        self.seconds = time.perf_counter() - start
+        # Kaldi's training time leaves out its features and its search for a scale too.
+        apart = ("extracting", "fitting the front end", "tuning", "pictures")
+        self.seconds_from_features = self.seconds - sum(
+            s for name, s in timings.seconds.items() if name.startswith(apart)
+        )
 
 
 def run_command(*arguments, **environment):

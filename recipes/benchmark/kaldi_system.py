@@ -202,12 +202,19 @@ class KaldiSystem:
         """Store a part's final features, so that timings start from them."""
         self.run("project", f"copy-feats '{self.projected(part)}' ark:{part}.final.ark")
 
-    def decode(self, part, scale, beam, active):
-        """The seconds that it took, and the texts by id."""
+    def search(self, graph, part, scale, beam, active):
+        """The seconds that it took, and the numbers of each line's words."""
         seconds = self.run(
             "decode",
             f"""gmm-decode-faster --acoustic-scale={scale} --beam={beam} --max-active={active} \
-            final.mdl HCLG.fst ark:{part}.final.ark ark,t:{part}.int""",
+            final.mdl {graph} ark:{part}.final.ark ark,t:{part}.int""",
         )
         rows = map(str.split, (self.work / f"{part}.int").read_text().splitlines())
-        return seconds, {name: to_text([self.units[int(i)] for i in units], self.options.rtl) for name, *units in rows}
+        return seconds, {name: list(map(int, numbers)) for name, *numbers in rows}
+
+    def decode(self, part, scale, beam, active):
+        """The seconds that it took, and the texts by id."""
+        seconds, rows = self.search("HCLG.fst", part, scale, beam, active)
+        return seconds, {
+            name: to_text([self.units[i] for i in units], self.options.rtl) for name, units in rows.items()
+        }

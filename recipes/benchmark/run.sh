@@ -3,9 +3,10 @@
 # usage: recipes/benchmark/run.sh DATA WORK [options of compare.py]
 #   khatt:      --frames 10
 #   saintgall:  --ignore . --leaves 500 --gaussians 8000
+# After that, BENCHMARK=large_vocabulary recipes/benchmark/run.sh DATA WORK TEXT compares the two with 200,000 words.
 # Kaldi's programs come from PATH, or else are installed into WORK with micromamba.
 set -euo pipefail
-[ $# -ge 2 ] || { sed -n '2,6s/^# //p' "$0" >&2; exit 2; }
+[ $# -ge 2 ] || { sed -n '2,7s/^# //p' "$0" >&2; exit 2; }
 here=$(cd "$(dirname "$0")" && pwd)
 . "$here/../environment.sh" benchmark
 
@@ -19,4 +20,4 @@ fi
 # Both sides get one thread, and the BLAS kernels that are best for this CPU.
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
-exec python "$here/compare.py" "$@"
+exec python "$here/${BENCHMARK:-compare}.py" "$@"

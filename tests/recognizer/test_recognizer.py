@@ -119,7 +119,7 @@ def test_a_narrow_beam_never_gives_half_a_word(model, corpora, tmp_path):
 
 def test_other_toolkits_files_are_refused_with_the_fix(model, tmp_path):
     (tmp_path / "lexicon.txt").write_text("كتب\nقلم ق ل م\n", "utf-8")
-    with pytest.raises(hmmrec.HmmrecError, match=r"lexicon\.txt:2: expected one word a line"):
+    with pytest.raises(hmmrec.HmmrecError, match=r"lexicon\.txt:2: expected one entry a line"):
         hmmrec.load(model, lexicon=tmp_path / "lexicon.txt")
     with (tmp_path / "lm.arpa").open("w", encoding="utf-8") as file:
         write_arpa(estimate([["ك", "ت", "<sp>", "ب"]], 2), file)

@@ -121,14 +121,16 @@ def test_dev_text_never_reaches_the_model_but_held_out_text_does(corpora, quick,
     everything = {word for line in hmmrec.read_corpus(corpora / "train") for word in line.text.split()}
     for name, dev in (("given", corpora / "dev"), ("held-out", None)):
         trained = hmmrec.train(corpora / "train", tmp_path / name, dev=dev, config=words).model
-        assert set(trained.lm.tokens) - {"<s>", "</s>", "<unk>"} == everything
+        assert set(trained.language.ngrams.tokens) - {"<s>", "</s>", "<unk>"} == everything
         assert "tuned on" in trained.training
 
 
 def test_outside_text_joins_the_language_model(corpora, untuned, tmp_path, caplog):
     (tmp_path / "more.txt").write_text("قلم جديد Latin وطن\n" * 3, "utf-8")
     config = untuned | {"lm": {"unit": "word"}}
-    tokens = hmmrec.train(corpora / "dev", tmp_path / "m", text=tmp_path / "more.txt", config=config).model.lm.tokens
+    tokens = hmmrec.train(
+        corpora / "dev", tmp_path / "m", text=tmp_path / "more.txt", config=config
+    ).model.language.ngrams.tokens
     assert {"قلم", "وطن"} <= set(tokens) and "Latin" not in tokens
     assert "3 of the 12 words" in caplog.text
 

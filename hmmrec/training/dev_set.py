@@ -1,0 +1,90 @@
+"""The lines that training makes its choices on, and their error rates."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hmmrec.corpus.utterance import Skipped
+from hmmrec.errors import LineError
+from hmmrec.evaluation.error_rates import edit_distance
+from hmmrec.features.measured_line import measure_line
+from hmmrec.model.record import Model
+from hmmrec.parallel.executor import Executor
+from hmmrec.recognizer.language import Graphs
+from hmmrec.recognizer.passes import Passes, by_writer
+from hmmrec.search.decoder import SearchOptions
+from hmmrec.search.graph import compile_graph
+from hmmrec.training.lines import Transcribed, letters_in
+
+_QUICK_ACTIVE = 0.5
+
+
+@dataclass(frozen=True)
+class DevSet:
+    lines: list[Transcribed]
+    frames: list[np.ndarray]
+    ignore: str
+    executor: Executor
+    fitted: bool = False  # whether the frames of named writers have been through their transforms
+
+    @staticmethod
+    def passes(model: Model) -> Passes:
+        return Passes(model, Graphs(compile_graph(model.language, model.inventory)))
+
+    @staticmethod
+    def quick(options: SearchOptions) -> SearchOptions:
+        return replace(options, max_active=max(1, int(_QUICK_ACTIVE * options.max_active)))
+
+    def error_rates(self, passes: Passes, options: SearchOptions) -> tuple[float, float]:
+        """WER and CER, in percent."""
+        deleted = dict.fromkeys(map(ord, self.ignore))
+
+        def errors(index: int) -> np.ndarray:
+            line = self.lines[index]
+            emissions = passes.model.writer_model if self.fitted and line.utterance.writer else None
+            words = (
+                passes.text_of(passes.search(self.frames[index], options, emissions)).text.translate(deleted).split()
+            )
+            return np.array([edit_distance(line.text.split(), words), edit_distance(line.text, " ".join(words))])
+
+        words, letters = self.executor.sum(errors, range(len(self.lines)), "reading dev").tolist()
+        return 100 * words / sum(len(line.text.split()) for line in self.lines), 100 * letters / letters_in(self.lines)
+
+    def fitted_to_writers(self, passes: Passes, options: SearchOptions) -> "DevSet":
+        writers, frames = [line.utterance.writer for line in self.lines], list(self.frames)
+        groups = [group for group in by_writer(writers) if writers[group[0]]]
+        fitted = self.executor.map(
+            lambda group: passes.fitted([self.frames[i] for i in group], options), groups, "adapting"
+        )
+        for group, group_frames in zip(groups, fitted):
+            for index, line_frames in zip(group, group_frames):
+                frames[index] = line_frames
+        return replace(self, frames=frames, fitted=True)
+
+
+def read_dev_set(model: Model, dev: Sequence[Transcribed], ignore: str, executor: Executor, skipped: Skipped) -> DevSet:
+    def extract(line: Transcribed) -> np.ndarray | LineError:
+        try:
+            return model.front_end.frames(measure_line(line.utterance.path, model.inventory.direction))
+        except LineError as error:
+            return error
+
+    lines, frames = [], []
+    for outcome, line in zip(executor.map(extract, dev, "extracting features"), dev):
+        if isinstance(outcome, LineError):
+            skipped.add(line.utterance, outcome)
+        else:
+            lines.append(line)
+            frames.append(outcome)
+    return DevSet(lines, frames, ignore, executor)
+
+
+def untranscribed_marks(training: Sequence[Transcribed], dev: Sequence[Transcribed]) -> str:
+    """Punctuation that training has often and dev never: dev leaves it out by convention, so it is no error."""
+    counts, seen = Counter("".join(line.text for line in training)), {letter for line in dev for letter in line.text}
+    share = letters_in(dev) / letters_in(training)
+    return "".join(
+        mark for mark, count in counts.items() if count * share > 20 and not mark.isalnum() and mark not in seen
+    )

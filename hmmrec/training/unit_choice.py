@@ -1,0 +1,57 @@
+"""Which tokens the language model has: what the user or a starting model says, or what reads dev best."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import regex
+
+from hmmrec.lm.language import Language, LanguageUnit
+from hmmrec.model.record import Model
+from hmmrec.text.units import Inventory
+from hmmrec.training.language_model import build_language
+from hmmrec.training.lines import Transcribed
+from hmmrec.training.run import Run, timed
+
+log = logging.getLogger(__name__)
+
+
+def first_language(run: Run, inventory: Inventory) -> Language:
+    """Stands in until the visual model is ready. Outside text is read now, so that its faults show early."""
+    run.outside(inventory)
+    return build_language("char", [line.text for line in run.job.lines[:100]], run.config.lm, None, None)
+
+
+def best_language(run: Run, model: Model) -> Model:
+    units = _candidates(run)
+    languages = (language_of(run, unit, run.job.lines, model.inventory) for unit in units)
+    if len(units) == 1 or not (run.job.dev and run.config.tune and (dev := run.dev_set(model)).lines):
+        return replace(model, language=next(languages))
+
+    def errors(language: Language) -> float:
+        wer, cer = dev.error_rates(dev.passes(replace(model, language=language)), dev.quick(model.search))
+        log.info("%s tokens: dev WER %.2f%%, CER %.2f%%", language.unit, wer, cer)
+        return wer * cer  # a share of the word errors is worth the same share of the character errors
+
+    return replace(model, language=min(languages, key=errors))
+
+
+def language_of(run: Run, unit: LanguageUnit, lines: Sequence[Transcribed], inventory: Inventory) -> Language:
+    """An inherited language stays as it is, unless there is something to add."""
+    start = run.job.start
+    inherited = start.language if start and start.language.unit == unit else None
+    if start and inherited and not run.job.texts and inventory.letters.keys() == start.inventory.letters.keys():
+        return inherited
+    with timed(f"the {unit} model"):
+        return build_language(unit, [line.text for line in lines], run.config.lm, run.outside(inventory), inherited)
+
+
+def _candidates(run: Run) -> list[LanguageUnit]:
+    """The first serves if there are no lines to choose on."""
+    job, wanted = run.job, run.config.lm.unit
+    if wanted != "auto":
+        return [wanted]
+    first = job.start.language.unit if job.start else "char"
+    arabic = any(regex.search(r"\p{Script=Arabic}", line.text) for line in job.lines[:100])
+    others: list[LanguageUnit] = ["char", "word", "morph"] if arabic else ["char", "word"]
+    return list(dict.fromkeys([first, *others])) if job.texts else [first]

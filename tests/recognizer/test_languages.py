@@ -1,0 +1,106 @@
+import logging
+import shutil
+import unicodedata
+
+import numpy as np
+import pytest
+
+import hmmrec
+from hmmrec.corpus.rendered import default_font, render_line
+from hmmrec.lm.arpa import write_arpa
+from hmmrec.lm.kneser_ney import estimate
+from hmmrec.recognizer import language
+from hmmrec.search import graph_file
+from hmmrec.training import api
+
+TOWNS = ["سيدي بوزيد", "منزل تميم", "منزل جميل", "قابس", "دار شعبان الفهري"]
+
+
+def read(recognizer, text):
+    return recognizer.recognize(render_line(text, "rtl", default_font())).text
+
+
+def arpa(path, sentences):
+    with path.open("w", encoding="utf-8") as file:
+        write_arpa(estimate([sentence.split() for sentence in sentences], 2), file)
+    return path
+
+
+def listed(path, entries):
+    path.write_text(unicodedata.normalize("NFD", "\r\n\r\n".join(entries)), "utf-8-sig")
+    return path
+
+
+def test_a_closed_list_gives_one_entry_whatever_the_image(model, tmp_path):
+    recognizer = hmmrec.load(model, lexicon=listed(tmp_path / "towns.txt", TOWNS))
+    assert [read(recognizer, town) for town in TOWNS] == TOWNS
+    assert all(read(recognizer, text) in TOWNS for text in ("منزل", "قابس منزل تميم", "كتب الباحث"))
+    with pytest.raises(hmmrec.HmmrecError, match="closed list"):
+        hmmrec.load(model, lexicon=tmp_path / "towns.txt", lm=arpa(tmp_path / "lm.arpa", TOWNS))
+
+
+def test_a_list_of_words_reads_one_word_as_one(model, tmp_path):
+    recognizer = hmmrec.load(model, lexicon=listed(tmp_path / "words.txt", ["دار", "بيت", "داربيت", "قابس"]))
+    assert [read(recognizer, text) for text in ("دار بيت", "قابس", "قابس بيت")] == ["داربيت", "قابس", "قابس بيت"]
+
+
+def test_morphs_are_read_joined(model, tmp_path):
+    lm = arpa(tmp_path / "lm.arpa", ["و+ كتب +ها", "ب+ ال+ قلم", "ل+ ل+ باحث"])
+    lexicon = listed(tmp_path / "morphs.txt", ["و+", "ب+", "ل+", "ال+", "كتب", "قلم", "باحث", "+ها"])
+    text = "بكتبها والقلم للباحث"
+    assert read(hmmrec.load(model, lm=lm, lexicon=lexicon), text) == text
+
+
+def test_words_that_an_lm_lacks_are_spelled_unless_a_lexicon_forbids_it(model, tmp_path):
+    lm, text = arpa(tmp_path / "lm.arpa", ["كتب الباحث", "قلم"]), "كتب المدير قلم"
+    assert read(hmmrec.load(model, lm=lm), text) == text
+    closed = hmmrec.load(model, lm=lm, lexicon=listed(tmp_path / "words.txt", ["كتب", "الباحث", "قلم"]))
+    assert set(read(closed, text).split()) <= {"كتب", "الباحث", "قلم"}
+
+
+@pytest.fixture
+def compilations(monkeypatch):
+    """Keeps even small graphs, and lists the languages that are compiled."""
+    made, real = [], language.compile_graph
+    for module in (graph_file, api):
+        monkeypatch.setattr(module, "WORTH_KEEPING", 1)
+    monkeypatch.setattr(language, "compile_graph", lambda *given: made.append(given[0]) or real(*given))
+    return made
+
+
+def test_a_compiled_lm_is_reused_only_while_it_fits(model, tmp_path, compilations, caplog):
+    lm = arpa(tmp_path / "lm.arpa", ["كتب الباحث", "قلم Latin"])
+    for _ in range(2):
+        caplog.clear()
+        with caplog.at_level(logging.WARNING):
+            assert read(hmmrec.load(model, lm=lm), "كتب المدير") == "كتب المدير"
+        assert "such as Latin" in caplog.text and len(compilations) == 1
+    (kept,) = tmp_path.glob("lm.arpa.*.compiled")
+    random, sound = np.random.default_rng(0), kept.read_bytes()
+    for number, damaged in enumerate([sound[:-5], sound[:100], sound[:-400] + random.bytes(400)], 2):
+        kept.write_bytes(damaged)
+        hmmrec.load(model, lm=lm)
+        assert len(compilations) == number and kept.read_bytes() == sound
+    hmmrec.load(model, lm=arpa(lm, ["دار"]))
+    assert "دار" in compilations[-1].ngrams.tokens
+    kept.write_text("a user's own file")
+    hmmrec.load(model, lm=lm)
+    assert kept.read_text() == "a user's own file"
+
+
+def test_a_compiled_lm_with_wild_indices_is_not_used(model, tmp_path, compilations):
+    loaded = hmmrec.load(model).model
+    graph, letters = language.compile_graph(loaded.language, loaded.inventory), len(loaded.inventory.letters)
+    graph.lm.target[3] = 10**9
+    graph_file.kept_graph(tmp_path / "kept", "", letters, lambda: graph)
+    sound = graph_file.kept_graph(
+        tmp_path / "kept", "", letters, lambda: language.compile_graph(*compilations[:1], loaded.inventory)
+    )
+    assert sound.lm.target[3] != 10**9
+
+
+def test_training_compiles_its_own_lm(corpora, model, tmp_path, compilations):
+    hmmrec.train(corpora / "dev", tmp_path / "model", start=model, config={"copies": 0})
+    moved = shutil.copytree(tmp_path / "model", tmp_path / "moved")
+    assert read(hmmrec.load(moved), "كتب الباحث") == "كتب الباحث"
+    assert len(compilations) == 1 and (moved / "lm.compiled").exists()
