@@ -20,11 +20,11 @@ from hmmrec.search.backward_runs import after_token, forget_runs, state_of
 from hmmrec.search.lookahead import FULL, find_row, forget, is_nearly_full
 from hmmrec.search.network import SHARED_BIT, Network, tail_bit
 from hmmrec.search.prefix_tree import FINISHED, OPEN
+from hmmrec.search.traces import NONE
 from hmmrec.search.workspace import CHOICES, HYPOTHESES, OVERFLOW, RUNS, TRACES, Workspace
 from hmmrec.text.speller import LINE_START
 from hmmrec.text.units import MARGIN
 
-NONE = -1
 _BEST, _BEAM = range(2)
 _IMPOSSIBLE = float32(-np.inf)
 _WORST = float32(-1e30)
@@ -38,6 +38,7 @@ class Settings(NamedTuple):
     letter_bonus: float
     beam: float
     max_active: int
+    lattice_beam: float
 
 
 class Search(NamedTuple):
@@ -48,18 +49,34 @@ class Search(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A path on its way from one half into the next, at `frame`. New hypotheses must lie below index `limit`."""
+    """A path on its way out of `half`, at `frame`. New hypotheses must lie below index `limit`.
+
+    `offset` makes its score whole. `ahead` is the look-ahead that it has paid.
+    """
 
     score: float
+    offset: float
+    ahead: float
+    half: int
     origin: int
     floor: float
     frame: int
     limit: int
 
 
+class Entry(NamedTuple):
+    """A path's `score` at the start of a half, the `first` emission there, and the language model's part."""
+
+    score: float
+    first: float
+    lm: float  # with the look-ahead
+    ahead: float
+    row: int
+
+
 @kernel
-def run_search(search: Search, frames: int) -> tuple[int, float, bool]:
-    """The best path's last trace, its score, and whether its last token is whole.
+def run_search(search: Search, frames: int) -> tuple[int, bool]:
+    """The best path's last trace, and whether its last token is whole.
 
     If `counters[OVERFLOW]` is not NONE, they mean nothing.
     """
@@ -83,14 +100,14 @@ def run_search(search: Search, frames: int) -> tuple[int, float, bool]:
         for index in range(start, end):
             if work.hypotheses[index].best >= floor:
                 score, origin = _exit(search, index) if frame else (float32(0), int32(NONE))
-                if score >= floor and work.hypotheses[index].node != FINISHED:
-                    _expand(search, index, Step(score - top, origin, floor - top, frame, new_start + capacity))
+                if score >= floor and (old := work.hypotheses[index]).node != FINISHED:
+                    step = Step(score - top, offset, old.ahead, old.half, origin, floor - top, frame, new_start + capacity)
+                    _expand(search, index, step)
         if work.counters[OVERFLOW] != NONE:
-            return NONE, 0.0, False
+            return NONE, False
         start, end = new_start, work.counters[HYPOTHESES]
         floor = _prune(search, start, end)
-    trace, score, whole = _best_end(search, start, end, frames)
-    return trace, offset + score, whole
+    return _best_end(search, start, end, frames, offset)
 
 
 @inline
@@ -129,7 +146,8 @@ def _advance(search: Search, index: int, frame: int, top: float) -> None:
         work.counters[HYPOTHESES] += 1
         work.hypotheses[new] = old
         slot = _find(work, old.history, old.node, old.joining, half)
-        work.slots[slot], work.hypotheses[new].slot, work.hypotheses[new].best = new, slot, score
+        kept = work.hypotheses[new]
+        work.slots[slot], kept.slot, kept.best, kept.entry = new, slot, score, NONE
         simd.store(work.scores, new * MAX_HALF, best)
         simd.store(work.origins, new * MAX_HALF, chosen)
         _note_best(work, old.node, score)
@@ -169,7 +187,7 @@ def _expand(search: Search, index: int, step: Step) -> None:
     choices = work.lookahead.choices[row : row + network.tree.end[old.node] - network.tree.first[old.node]]
     score, unit = step.score - search.settings.lm_scale * old.ahead, network.halves.unit[old.half]
     tail_sets, speller = network.tail_sets[unit, old.joining], network.speller
-    is_tail, trace = network.halves.is_tail[old.half], int32(NONE)
+    is_tail = network.halves.is_tail[old.half]
     wanted = tail_bit(network, unit, old.half) if is_tail else int64(tail_sets[-1])
     score += float32(0) if is_tail else search.settings.letter_bonus
     for place in range(len(choices)):
@@ -189,16 +207,14 @@ def _expand(search: Search, index: int, step: Step) -> None:
                 wanted &= ~tail_bit(network, unit, half) | SHARED_BIT
             else:
                 continue
-            arrived = entering + emission(search.scorer, network.halves.states[half, 0], step.frame)
-            if arrived < work.bounds[_BEST] - work.bounds[_BEAM]:
+            first = emission(search.scorer, network.halves.states[half, 0], step.frame)
+            if entering + first < work.bounds[_BEST] - work.bounds[_BEAM]:
                 continue
             if is_tail:
-                trace = _trace(work, step.origin, unit, step.frame) if trace == NONE else trace
-                onward = Step(float32(arrived), int32(trace), step.floor, step.frame, step.limit)
-                _enter_head(search, old.history, choice, speller.target[arc], half, onward)
+                _enter_head(search, old.history, choice, speller.target[arc], half, step, entering, first)
             else:
                 new = _hypothesis(work, old.history, old.node, old.joining, half, step.limit)
-                _enter(work, new, arrived, step.origin, choice.score, row)
+                _enter(search, new, step, Entry(entering, first, choice.score, choice.score, int64(row)))
 
 
 @inline
@@ -215,10 +231,12 @@ def _row_of(search: Search, index: int) -> int:
 
 
 @inline
-def _enter_head(search: Search, history: int, choice: Any, joining: int, half: int, step: Step) -> None:
+def _enter_head(
+    search: Search, history: int, choice: Any, joining: int, half: int, step: Step, score: float, first: float
+) -> None:
     """Follow an edge of the prefix tree; at a token's end, the language model moves on too."""
     work, tree, lm = search.work, search.network.tree, search.network.lm
-    edge, score, ahead, following = tree.edges[choice.edge], step.score, choice.score, int64(history)
+    edge, ahead, following, correction = tree.edges[choice.edge], choice.score, int64(history), 0.0
     if edge.is_last:
         token, state, paid = edge.first_token, choice.state, np.float64(choice.score)
         if edge.spells:
@@ -229,29 +247,39 @@ def _enter_head(search: Search, history: int, choice: Any, joining: int, half: i
     if following == FULL:
         work.counters[OVERFLOW] = RUNS
     else:
-        _enter(
-            work, _hypothesis(work, following, edge.target, joining, half, step.limit), score, step.origin, ahead, NONE
-        )
+        entry = Entry(score, first, choice.score + float32(correction), ahead, int64(NONE))
+        _enter(search, _hypothesis(work, following, edge.target, joining, half, step.limit), step, entry)
 
 
 @inline
-def _enter(work: Workspace, index: int, score: float, origin: int, ahead: float, row: int) -> None:
-    """Offer a path to a hypothesis's first state."""
-    if index != NONE and score > work.scores[index, 0]:
-        entered = work.hypotheses[index]
-        work.scores[index, 0], work.origins[index, 0] = score, origin
-        entered.ahead, entered.best, entered.row = ahead, max(entered.best, score), max(entered.row, row)
+def _enter(search: Search, index: int, step: Step, entry: Entry) -> None:
+    """Offer a path to a hypothesis's first state. One that loses to another new one may stay for the lattice."""
+    if index == NONE:
+        return
+    work, entered, score = search.work, search.work.hypotheses[index], entry.score + entry.first
+    wins = score > work.scores[index, 0]
+    if wins or (entered.entry != NONE and score > work.scores[index, 0] - search.settings.lattice_beam):
+        entered.entry = _trace(work, entered.entry, step, entry.score, entry.lm - step.ahead, wins)
+    if wins:
+        work.scores[index, 0], work.origins[index, 0] = score, entered.entry
+        entered.ahead, entered.best, entered.row = entry.ahead, max(entered.best, score), max(entered.row, entry.row)
         _note_best(work, entered.node, score)
 
 
 @inline
-def _trace(work: Workspace, before: int, unit: int, end: int) -> int:
+def _trace(work: Workspace, rival: int, step: Step, score: float, lm: float, wins: bool) -> int:
+    """Add a trace to the list that starts with `rival`, and return the list's new start."""
     if work.counters[TRACES] == len(work.traces):
         work.counters[OVERFLOW], work.counters[TRACES] = TRACES, 0
-    trace = work.traces[work.counters[TRACES]]
-    trace.before, trace.unit, trace.end = before, unit, end
+    number = int32(work.counters[TRACES])
+    trace = work.traces[number]
+    trace.before, trace.half, trace.end, trace.score, trace.lm = step.origin, step.half, step.frame, step.offset + score, lm
     work.counters[TRACES] += 1
-    return int32(work.counters[TRACES] - 1)
+    if wins:
+        trace.other = rival
+        return number
+    trace.other, work.traces[rival].other = work.traces[rival].other, number
+    return int32(rival)
 
 
 @inline
@@ -279,7 +307,7 @@ def _hypothesis(work: Workspace, history: int, node: int, joining: int, half: in
         work.counters[HYPOTHESES] += 1
         new = work.hypotheses[index]
         new.history, new.node, new.joining, new.half = history, node, joining, half
-        new.row, new.slot, new.best = NONE, slot, _IMPOSSIBLE
+        new.row, new.entry, new.slot, new.best = NONE, NONE, slot, _IMPOSSIBLE
         simd.store(work.scores, index * MAX_HALF, simd.fill8(_IMPOSSIBLE))
         work.slots[slot] = index
     return work.slots[slot]
@@ -310,16 +338,20 @@ def _prune(search: Search, start: int, end: int) -> float:
 
 
 @inline
-def _best_end(search: Search, start: int, end: int, frames: int) -> tuple[int, float, bool]:
-    """The best hypothesis that ends the line; or else that is in a token's last letter; or else of all."""
-    work = search.work
-    rank, best, origin, unit = -1, _IMPOSSIBLE, NONE, MARGIN
+def _best_end(search: Search, start: int, end: int, frames: int, offset: float) -> tuple[int, bool]:
+    """The list of the paths that end the line; or else that are in a token's last letter; or else of all."""
+    work, rank, best, last = search.work, -1, _IMPOSSIBLE, int32(NONE)
     for index in range(start, end):
-        hypothesis = work.hypotheses[index]
-        score, trace = _exit(search, index)
-        own_rank = 2 if hypothesis.node == FINISHED and score > _IMPOSSIBLE else int(hypothesis.node <= FINISHED)
+        old = work.hypotheses[index]
+        score, origin = _exit(search, index)
+        own_rank = 2 if old.node == FINISHED and score > _IMPOSSIBLE else int(old.node <= FINISHED)
         if own_rank < 2:
-            score, trace = hypothesis.best, work.origins[index, work.scores[index].argmax()]
-        if own_rank > rank or (own_rank == rank and score > best):
-            rank, best, origin, unit = own_rank, score, trace, search.network.halves.unit[hypothesis.half]
-    return _trace(work, origin, unit, frames), best, rank > 0
+            score, origin = old.best, work.origins[index, work.scores[index].argmax()]
+        if own_rank > rank:
+            rank, best, last = own_rank, _IMPOSSIBLE, int32(NONE)
+        if own_rank == rank and (score > best or last == NONE or rank == 2):
+            score += float32(0) if search.network.halves.is_tail[old.half] else search.settings.letter_bonus
+            step = Step(score, offset, old.ahead, old.half, origin, _WORST, frames, 0)
+            last = _trace(work, last if rank == 2 else NONE, step, score, 0.0, score > best or rank < 2)
+            best = max(best, score)
+    return last, rank > 0

@@ -3,7 +3,7 @@
 import math
 import threading
 from dataclasses import astuple, dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
@@ -12,11 +12,14 @@ from hmmrec.emissions.mixtures import Mixtures
 from hmmrec.emissions.scorer import Scorer
 from hmmrec.hmm.halves import build_halves
 from hmmrec.hmm.visual_model import VisualModel
+from hmmrec.lattice.lattice import UnitLattice
+from hmmrec.lattice.paths import best_path
 from hmmrec.options import Options, ranged
-from hmmrec.search.beam import NONE, Search, Settings, run_search
+from hmmrec.search.beam import Search, Settings, run_search
 from hmmrec.search.graph import Graph
 from hmmrec.search.network import build_network
-from hmmrec.search.workspace import OVERFLOW, Capacity, new_workspace
+from hmmrec.search.traces import NONE, lattice_of
+from hmmrec.search.workspace import OVERFLOW, TRACES, Capacity, new_workspace
 from hmmrec.text.speller import build_speller
 from hmmrec.text.units import MARGIN, SPACE, Inventory
 
@@ -31,22 +34,31 @@ class SearchOptions(Options):
     insertion_penalty: float = ranged(0.0, -100, 100)
     beam: float = ranged(15.0, 0.1, math.inf)
     max_active: int = ranged(600, 1, 10_000_000)
+    lattice_beam: float = ranged(10.0, 0, math.inf)
 
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """Unit i, in scan order and without the margins, covers the frames `bounds[i]` to `bounds[i + 1]`."""
+    """A `path` of arcs through a lattice."""
 
-    units: np.ndarray
-    bounds: np.ndarray
+    lattice: UnitLattice
+    path: np.ndarray
     log_score: float
 
+    @cached_property
+    def letter_arcs(self) -> np.ndarray:
+        return self.path[self.lattice.arcs.label[self.path] != MARGIN]
 
-class _Path(NamedTuple):
-    units: np.ndarray
-    ends: np.ndarray
-    score: float
-    whole: bool
+    @property
+    def units(self) -> np.ndarray:
+        """In scan order, without the margins."""
+        return self.lattice.arcs.label[self.letter_arcs]
+
+    @property
+    def bounds(self) -> np.ndarray:
+        """Unit i covers the frames `bounds[i]` to `bounds[i + 1]`."""
+        arcs = self.lattice.arcs
+        return arcs.frames[arcs.target[np.append(self.path[0], self.letter_arcs)]]
 
 
 class Decoder:
@@ -60,38 +72,37 @@ class Decoder:
         self.emissions = visual.emissions
         self._first_capacity, self._local = capacity or Capacity(), threading.local()
 
-    def decode(self, frames: np.ndarray, options: SearchOptions, emissions: Mixtures | None = None) -> Hypothesis:
-        """`emissions` may stand in for the visual model's own, over the same tied states."""
+    def decode(
+        self, frames: np.ndarray, options: SearchOptions, emissions: Mixtures | None = None, lattice: bool = False
+    ) -> Hypothesis:
+        """`emissions` may stand in for the visual model's own. Without `lattice`, the result's has just one path."""
         scale, scorer = options.lm_scale, (emissions or self.emissions).scorer(frames)
-        bonus = -scale * options.insertion_penalty
+        bonus, lattice_beam = -scale * options.insertion_penalty, scale * options.lattice_beam if lattice else 0.0
         for widening in _WIDENINGS:
             beam, active = widening * scale * options.beam, widening * options.max_active
-            path = self._search(scorer, Settings(float32(scale), float32(bonus), float32(beam), active), len(frames))
-            if path.whole:
+            settings = Settings(float32(scale), float32(bonus), float32(beam), active, float32(lattice_beam))
+            traces, last, whole = self._search(scorer, settings, len(frames))
+            if whole:
                 break
-        letters = path.units != MARGIN
-        if not path.whole:  # half a word is not in the lexicon
-            letters[0 if self._one_token else np.flatnonzero(path.units == SPACE).max(initial=0) :] = False
-        # The closing margin was given a letter's bonus too.
-        return Hypothesis(path.units[letters], np.append(path.ends[0], path.ends[letters]), path.score - bonus)
+        found = lattice_of(traces, last, self.network.halves, lattice_beam * whole, scale, bonus)
+        scores = found.arcs.scores(scale, options.insertion_penalty)
+        path = best_path(found.arcs, scores)
+        score, labels = scores[path].sum() - 2 * bonus, found.arcs.label  # the margins are no letters
+        if not whole:  # half a word is not in the lexicon
+            labels[1 if self._one_token else np.flatnonzero(labels == SPACE).max(initial=1) :] = MARGIN
+        return Hypothesis(found, path, float(score))
 
-    def _search(self, scorer: Scorer, settings: Settings, frames: int) -> _Path:
+    def _search(self, scorer: Scorer, settings: Settings, frames: int) -> tuple[np.ndarray, int, bool]:
         local = self._local
         if not hasattr(local, "work"):
             self._allocate(self._first_capacity)
         while True:
-            trace, score, whole = run_search(Search(self.network, local.work, scorer, settings), frames)
+            last, whole = run_search(Search(self.network, local.work, scorer, settings), frames)
             if (outgrown := local.work.counters[OVERFLOW]) == NONE:
-                break
+                return local.work.traces[: local.work.counters[TRACES]], last, whole
             sizes = list(astuple(local.capacity))
             sizes[outgrown] *= 4
             self._allocate(Capacity(*sizes))
-        path = []
-        while trace != NONE:
-            trace, unit, end = local.work.traces[trace].item()
-            path.append((unit, end))
-        units, ends = np.array(path[::-1]).T
-        return _Path(units, ends, score, whole)
 
     def _allocate(self, capacity: Capacity) -> None:
         self._local.capacity, self._local.work = capacity, new_workspace(self.network, capacity)

@@ -10,13 +10,15 @@ from hmmrec.hmm.topology import MAX_HALF
 from hmmrec.search.backward_runs import Runs, new_runs
 from hmmrec.search.lookahead import Lookahead, new_lookahead
 from hmmrec.search.network import Network
+from hmmrec.search.traces import TRACE
 
 # One half of one unit at one place in the search. The first four fields identify it. `ahead` is the look-ahead that
 # its scores include, `row` its cached look-ahead row or -1, and `best` the best of its states' scores.
+# `entry` is the list of traces that entered it at this frame.
 HYPOTHESIS = np.dtype(
-    [(name, "i4") for name in ("history", "node", "joining", "half", "row", "slot")] + [("ahead", "f4"), ("best", "f4")]
+    [(name, "i4") for name in ("history", "node", "joining", "half", "row", "slot", "entry")]
+    + [("ahead", "f4"), ("best", "f4")]
 )
-TRACE = np.dtype([("before", "i4"), ("unit", "i4"), ("end", "i4")])
 # The counters of a workspace; the first four name the buffer that ran out, too.
 HYPOTHESES, TRACES, CHOICES, RUNS, OVERFLOW = range(5)
 

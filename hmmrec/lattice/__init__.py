@@ -1,0 +1,1 @@
+"""Lattices of units and of words, and what is computed from them."""
