@@ -31,11 +31,19 @@ def train(
     overwrite: Overwrite = False,
 ) -> None:
     """Estimate an interpolated modified Kneser-Ney model, and write it as ARPA."""
+    from hmmrec.lexicon.tokeniser import CHARACTERS, WORDS
     from hmmrec.lm.arpa import write_arpa
-    from hmmrec.lm.text import estimate_from_text, sentences_in
+    from hmmrec.lm.text import DEFAULT_ORDERS, Text, estimate_from_text, sentences_in
 
     with text_output(output, overwrite) as file:
-        write_arpa(estimate_from_text(sentences_in(texts or [None]), unit.value, order), file)
+        write_arpa(
+            estimate_from_text(
+                Text(sentences_in(texts or [None])),
+                CHARACTERS if unit == Unit.char else WORDS,
+                order or DEFAULT_ORDERS[unit],
+            ),
+            file,
+        )
 
 
 @app.command()
@@ -46,10 +54,11 @@ def score(
 ) -> None:
     """Print a model's perplexity on a text."""
     from hmmrec.lm.arpa import read_arpa
-    from hmmrec.lm.text import perplexity, sentences_in
+    from hmmrec.lm.perplexity import perplexity
+    from hmmrec.lm.text import sentences_in
     from hmmrec.text.normalisation import Normalisation
 
-    found = perplexity(read_arpa(lm, Normalisation()), sentences_in(texts or [None]), unit.value if unit else None)
+    found = perplexity(read_arpa(lm, Normalisation()), sentences_in(texts or [None]))
     if not found.sentences:
         raise HmmrecError("there is no text to score")
     print(f"perplexity {found.by_token:.3f}, log10 probability {found.log_probability / math.log(10):.3f}")

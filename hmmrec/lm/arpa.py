@@ -13,7 +13,7 @@ from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, read_lines
 from hmmrec.lexicon.lexicon import RESERVED, SPACE_TOKEN
 from hmmrec.lm.kneser_ney import NEVER
-from hmmrec.lm.ngrams import ROOT, NgramModel, find_keys
+from hmmrec.lm.ngrams import ROOT, NgramModel
 
 _COUNT = re.compile(r"ngram\s+(\d+)\s*=\s*(\d+)", re.IGNORECASE)
 _SECTION = re.compile(r"\\(\d+)-grams:", re.IGNORECASE)
@@ -120,7 +120,7 @@ def _assemble(tokens: tuple[str, ...], renumbered: np.ndarray, sections: list[_S
         keys = np.unique(np.concatenate(wanted)) if depth else np.arange(size)
         if not len(keys):
             break
-        places = [find_keys(keys, some) for some in wanted]
+        places = [np.searchsorted(keys, some) for some in wanted]
         probabilities, backoffs = np.full(len(keys), np.nan, np.float32), np.zeros(len(keys), np.float32)
         order = np.argsort(section.probabilities)
         probabilities[places[0][order]] = np.array(section.probabilities)[order] * _LN10

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from hmmrec.lexicon.lexicon import END, START, UNKNOWN
+from hmmrec.lm.trie import ROOT, Trie, extend_each, fill_backoffs, find_first_children, find_suffixes, score_row
 
-ROOT = 0
-MISSING = -1
+__all__ = ["NEVER", "ROOT", "NgramModel", "with_backoffs"]
+NEVER = -99 * np.log(10)  # ARPA's stand-in for the logarithm of zero
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class NgramModel:
     """A trie whose nodes are n-grams. Node 0 is the empty one, and node n extends its parent by one token.
 
     `keys[n]` is `parent * len(tokens) + token`, and is sorted: shorter n-grams come first, and a node's children
-    are neighbours. Logarithms are natural.
+    are neighbours. Every token is a unigram. Logarithms are natural.
     """
 
     tokens: tuple[str, ...]
@@ -45,49 +46,52 @@ class NgramModel:
     def order(self) -> int:
         return len(self.first_of_order) - 2
 
-    def children(self, nodes: np.ndarray, tokens: np.ndarray) -> np.ndarray:
-        """Each node extended by its token, or MISSING."""
-        return find_keys(self.keys, nodes * len(self.tokens) + tokens)
+    def nodes_of_order(self, order: int) -> slice:
+        return slice(*self.first_of_order[order : order + 2]) if order <= self.order else slice(0)
+
+    @cached_property
+    def first_child(self) -> np.ndarray:
+        """Where each node's children start, and where the last one's end; 32-bit."""
+        first_child = np.empty(len(self.keys) + 1, np.int32)
+        find_first_children(self.keys, len(self.tokens), first_child)
+        return first_child
 
     @cached_property
     def suffixes(self) -> np.ndarray:
-        """For each node, the longest shorter n-gram that it ends with."""
-        suffixes, parents = np.zeros(len(self.keys), np.int64), self.parents
-        for start, end in zip(self.first_of_order[2:], self.first_of_order[3:]):
-            suffixes[start:end] = self._longest(
-                suffixes, suffixes[parents[start:end]], self.keys[start:end] % len(self.tokens)
-            )[0]
+        """For each node, the longest shorter n-gram that it ends with; 32-bit."""
+        suffixes = np.zeros(len(self.keys), np.int32)
+        find_suffixes(self._trie(suffixes))
         return suffixes
+
+    def knowing(self, suffixes: np.ndarray) -> "NgramModel":
+        """The model itself, spared the search for its suffixes by a maker that has them already."""
+        vars(self)["suffixes"] = suffixes
+        return self
+
+    @property
+    def trie(self) -> Trie:
+        return self._trie(self.suffixes)
 
     def extend(self, nodes: np.ndarray, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """After each history and token: the longest known n-gram, and the token's log probability."""
-        found, backoffs = self._longest(self.suffixes, nodes, tokens)
-        return found, backoffs + self.log_probabilities[found]
+        found, scores = np.empty(len(nodes), np.int64), np.empty(len(nodes))
+        extend_each(self.trie, *(np.ascontiguousarray(row, np.int64) for row in (nodes, tokens)), found, scores)
+        return found, scores
 
     def token_scores(self, sentences: Sequence[Sequence[str]]) -> np.ndarray:
         """The log probability of every token and sentence end, in one row. Tokens that it lacks count as `<unk>`."""
-        unknown = self.numbers[UNKNOWN]
-        lengths = np.array([len(sentence) + 1 for sentence in sentences], int)
-        flat = np.array([self.numbers.get(token, unknown) for sentence in sentences for token in (*sentence, END)], int)
-        starts, scores = np.cumsum(lengths) - lengths, np.zeros(len(flat))
-        nodes, going = np.full(len(sentences), self.numbers[START] + 1), np.arange(len(sentences))
-        for position in range(lengths.max(initial=0)):
-            going = going[lengths[going] > position]
-            places = starts[going] + position
-            nodes[going], scores[places] = self.extend(nodes[going], flat[places])
+        numbers, unknown = self.numbers, self.numbers[UNKNOWN]
+        row = np.array([numbers.get(token, unknown) for sentence in sentences for token in (*sentence, END)], np.int64)
+        scores = np.empty(len(row))
+        score_row(self.trie, row, numbers[START], numbers[END], scores)
         return scores
 
-    def _longest(self, suffixes: np.ndarray, nodes: np.ndarray, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        nodes, found, backoffs = nodes.copy(), self.children(nodes, tokens), np.zeros(len(nodes))
-        pending = np.flatnonzero(found == MISSING)
-        while len(pending):  # ends, because every token is a unigram
-            backoffs[pending] += self.log_backoffs[nodes[pending]]
-            nodes[pending] = suffixes[nodes[pending]]
-            found[pending] = self.children(nodes[pending], tokens[pending])
-            pending = pending[found[pending] == MISSING]
-        return found, backoffs
+    def _trie(self, suffixes: np.ndarray) -> Trie:
+        return Trie(len(self.tokens), self.keys, self.first_child, suffixes, self.log_probabilities, self.log_backoffs)
 
 
-def find_keys(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[places] == wanted, places, MISSING)
+def with_backoffs(tokens: tuple[str, ...], keys: np.ndarray, log_probabilities: np.ndarray) -> NgramModel:
+    """The model of these n-grams whose back-off weights keep every sum at one."""
+    model = NgramModel(tokens, keys, log_probabilities, np.zeros(len(keys), np.float32))
+    fill_backoffs(model.trie)
+    return model

@@ -7,14 +7,20 @@ import numpy as np
 
 from hmmrec.errors import HmmrecError
 from hmmrec.lexicon.lexicon import tokenise
+from hmmrec.lexicon.tokeniser import CHARACTERS, WORDS
 from hmmrec.lm.mixing import interpolate
 from hmmrec.lm.ngrams import NgramModel
-from hmmrec.lm.text import estimate_from_text
+from hmmrec.lm.text import DEFAULT_ORDERS, Text, estimate_from_text
 from hmmrec.text.units import Inventory
 from hmmrec.training.config import LmOptions
 
 log = logging.getLogger(__name__)
 _WEIGHTS = np.linspace(0.05, 0.95, 19)
+
+
+def _estimate(sentences: Iterable[str], options: LmOptions) -> NgramModel:
+    tokeniser = CHARACTERS if options.unit == "char" else WORDS
+    return estimate_from_text(Text(sentences), tokeniser, options.order or DEFAULT_ORDERS[options.unit])
 
 
 def outside_lm(sentences: Iterable[str], options: LmOptions, inventory: Inventory) -> NgramModel:
@@ -31,7 +37,7 @@ def outside_lm(sentences: Iterable[str], options: LmOptions, inventory: Inventor
                 f"the model cannot spell {words[1]} of the {words.sum()} words of --text; is it in another script?"
             )
 
-    lm = estimate_from_text(parts(), options.unit, options.order)
+    lm = _estimate(parts(), options)
     if words[1]:
         log.warning(
             "%d of the %d words of --text have letters that the transcripts lack, and are left out",
@@ -43,7 +49,7 @@ def outside_lm(sentences: Iterable[str], options: LmOptions, inventory: Inventor
 
 def mixed_lm(transcripts: Sequence[str], others: Sequence[NgramModel], options: LmOptions) -> NgramModel:
     """The transcripts' model, interpolated with each other one by the weight that predicts unseen transcripts best."""
-    lm = estimate_from_text(transcripts, options.unit, options.order)
+    lm = _estimate(transcripts, options)
     for other in others:
         weight = _own_weight(transcripts, other, options)
         lm = interpolate([lm, other], [weight, 1 - weight])
@@ -55,8 +61,5 @@ def _own_weight(transcripts: Sequence[str], other: NgramModel, options: LmOption
     if not cut:
         return float(_WEIGHTS[0])
     held = [tokenise(text, options.unit) for text in transcripts[cut:][:2000]]
-    own, others = (
-        np.exp(lm.token_scores(held))
-        for lm in (estimate_from_text(transcripts[:cut], options.unit, options.order), other)
-    )
+    own, others = (np.exp(lm.token_scores(held)) for lm in (_estimate(transcripts[:cut], options), other))
     return float(max(_WEIGHTS, key=lambda weight: np.log(weight * own + (1 - weight) * others).sum()))
