@@ -27,7 +27,9 @@ class Lattice(NamedTuple):
         used = np.zeros(len(self.frames), bool)
         used[0] = used[self.target[arcs]] = True
         number = (np.cumsum(used) - 1).astype(np.int32)
-        return Lattice(self.frames[used], *(number[nodes[arcs]] for nodes in self[1:3]), *(row[arcs] for row in self[3:]))
+        return Lattice(
+            self.frames[used], *(number[nodes[arcs]] for nodes in self[1:3]), *(row[arcs] for row in self[3:])
+        )
 
 
 class UnitLattice(NamedTuple):

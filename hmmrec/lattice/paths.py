@@ -46,7 +46,9 @@ def best_scores(lattice: Lattice, scores: np.ndarray, forward: bool) -> np.ndarr
     """Of the paths from the start to each node, or from each node to the end."""
     best = np.full(len(lattice.frames), -np.inf)
     best[0 if forward else -1] = 0
-    _maximise(*((lattice.source, lattice.target) if forward else (lattice.target, lattice.source)), scores, forward, best)
+    _maximise(
+        *((lattice.source, lattice.target) if forward else (lattice.target, lattice.source)), scores, forward, best
+    )
     return best
 
 

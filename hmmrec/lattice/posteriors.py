@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hmmrec.lattice.paths import best_path, expectation
+from hmmrec.lattice.paths import expectation
 from hmmrec.lattice.words import NO_WORD, WordLattice
 
 import os
+
 _EVEN = float(os.environ.get("EVEN", 0.5))  # a letter or word that is less likely than this is better left out
 _WORDS = float(os.environ.get("WORDS", 1))
 
@@ -31,11 +32,11 @@ def posteriors_of(lattice: WordLattice, scores: np.ndarray, letter_of_unit: np.n
     )
 
 
-def least_risk_path(lattice: WordLattice, posteriors: Posteriors) -> np.ndarray:
-    """Minimum Bayes risk, where a word or letter counts as right if the truth has it at its middle frame."""
+def gains(lattice: WordLattice, posteriors: Posteriors) -> np.ndarray:
+    """The path with the most has the least Bayes risk, if what the truth has at its middle frame counts as right."""
     letters = np.add.reduceat(posteriors.letters[lattice.inner] - _EVEN, lattice.first[:-1])
     words = (posteriors.words - _EVEN) * (lattice.arcs.label != NO_WORD)
-    return best_path(lattice.arcs, letters + _WORDS * words + 1e-3 * posteriors.arcs)  # of equal texts, the likeliest
+    return letters + _WORDS * words + 1e-3 * posteriors.arcs  # of equal texts, the likeliest
 
 
 def _agreeing(labels: np.ndarray, starts: np.ndarray, ends: np.ndarray, posteriors: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.lexicon.lexicon import RESERVED
 from hmmrec.lm.language import LanguageUnit
 from hmmrec.lm.ngrams import NgramModel
-from hmmrec.model.record import Model
+from hmmrec.model.record import CUES, Model
 from hmmrec.text.joining import FORM_NAMES
 from hmmrec.text.units import Inventory
 
@@ -25,6 +25,7 @@ def check_model(model: Model) -> None:
     _require(_tying_is_sound(visual, len(model.inventory)), "its topology and tree")
     for mixtures in filter(None, (visual.emissions, model.adapted)):
         _require(_mixtures_are_sound(mixtures, visual.tree.states, dimensions), "its mixtures")
+    _require(model.calibration.shape == (2, len(CUES)) and np.isfinite(model.calibration).all(), "its confidences")
     language = model.language
     for lm in filter(None, (language.ngrams, language.spelling)):
         _require(language.unit in get_args(LanguageUnit) and _lm_is_sound(lm), "its n-grams")

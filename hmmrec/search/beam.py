@@ -100,8 +100,11 @@ def run_search(search: Search, frames: int) -> tuple[int, bool]:
         for index in range(start, end):
             if work.hypotheses[index].best >= floor:
                 score, origin = _exit(search, index) if frame else (float32(0), int32(NONE))
-                if score >= floor and (old := work.hypotheses[index]).node != FINISHED:
-                    step = Step(score - top, offset, old.ahead, old.half, origin, floor - top, frame, new_start + capacity)
+                old = work.hypotheses[index]
+                if score >= floor and old.node != FINISHED:
+                    step = Step(
+                        score - top, offset, old.ahead, old.half, origin, floor - top, frame, new_start + capacity
+                    )
                     _expand(search, index, step)
         if work.counters[OVERFLOW] != NONE:
             return NONE, False
@@ -273,7 +276,13 @@ def _trace(work: Workspace, rival: int, step: Step, score: float, lm: float, win
         work.counters[OVERFLOW], work.counters[TRACES] = TRACES, 0
     number = int32(work.counters[TRACES])
     trace = work.traces[number]
-    trace.before, trace.half, trace.end, trace.score, trace.lm = step.origin, step.half, step.frame, step.offset + score, lm
+    trace.before, trace.half, trace.end, trace.score, trace.lm = (
+        step.origin,
+        step.half,
+        step.frame,
+        step.offset + score,
+        lm,
+    )
     work.counters[TRACES] += 1
     if wins:
         trace.other = rival

@@ -35,6 +35,7 @@ class SearchOptions(Options):
     beam: float = ranged(15.0, 0.1, math.inf)
     max_active: int = ranged(600, 1, 10_000_000)
     lattice_beam: float = ranged(10.0, 0, math.inf)
+    mbr: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ The traces that enter one hypothesis at one frame are a list, the best first. Th
 
 import numpy as np
 
-from hmmrec.compiled.jit import kernel
+from hmmrec.compiled.jit import int64, kernel
 from hmmrec.hmm.halves import Halves
 from hmmrec.lattice.lattice import Lattice, UnitLattice, ranges
 
@@ -14,7 +14,9 @@ NONE = -1
 TRACE = np.dtype([*((name, "i4") for name in ("before", "half", "end", "other")), ("score", "f8"), ("lm", "f8")])
 
 
-def lattice_of(traces: np.ndarray, last: int, halves: Halves, beam: float, lm_scale: float, bonus: float) -> UnitLattice:
+def lattice_of(
+    traces: np.ndarray, last: int, halves: Halves, beam: float, lm_scale: float, bonus: float
+) -> UnitLattice:
     """Of the paths that end in the list `last` and score at most `beam` below the best."""
     shortfalls, (kept, nodes) = np.full(last + 1, np.inf, np.float32), np.empty((2, len(traces)), np.int32)
     first = _walk_back(traces, last, beam, shortfalls, kept, nodes)
@@ -51,13 +53,14 @@ def _walk_back(
     """Fill `kept` and `nodes` from the end with the traces in the beam and their lists' heads; returns where they start."""
     place, shortfalls[last] = len(kept), 0
     for node in range(last, -1, -1):
-        trace = node if shortfalls[node] < np.inf else NONE
+        trace = int64(node if shortfalls[node] < np.inf else NONE)
         while trace != NONE:
-            shortfall = shortfalls[node] + (traces[node].score - traces[trace].score)
+            arc = traces[trace]
+            shortfall = shortfalls[node] + (traces[node].score - arc.score)
             if trace == node or shortfall < beam:
                 place -= 1
                 kept[place], nodes[place] = trace, node
-                if (before := traces[trace].before) != NONE:
-                    shortfalls[before] = min(shortfalls[before], shortfall)
-            trace = traces[trace].other
+                if arc.before != NONE:
+                    shortfalls[arc.before] = min(shortfalls[arc.before], shortfall)
+            trace = int64(arc.other)
     return place

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmrec.text.bidi import Direction
+from hmmrec.text.bidi import Direction, Reordered, to_logical_order
 from hmmrec.text.joining import FORM_NAMES, Joining, forms_of, joining_of
 
 
@@ -45,6 +45,14 @@ class Inventory:
     def letters(self) -> dict[str, int]:
         """A number for each letter; the special units keep theirs."""
         return {letter: number for number, letter in enumerate(dict.fromkeys(unit.letter for unit in self.units))}
+
+    @cached_property
+    def letter_of_unit(self) -> np.ndarray:
+        return np.array([self.letters[unit.letter] for unit in self.units])
+
+    def text_of(self, units: Iterable[int]) -> Reordered:
+        """From scan order to logical order."""
+        return to_logical_order("".join(self.units[unit].letter for unit in units), self.direction)
 
     def unit_of(self, letter: str, form: str) -> int:
         """A form that training never showed borrows the most similar form of its letter."""
