@@ -74,6 +74,7 @@ def _splitter(
 ) -> Callable[[str], Sequence[str]]:
     if unit == "morph":
         scheme, chosen = read_scheme(options.scheme), segmenter or learn_from_counts(words)
+        chosen.prepare(words)
         return lambda word: chosen.split_word(word, scheme)
     return _parts_of_word if unit == "paw" else lambda word: (escape(word),)
 

@@ -5,23 +5,6 @@ The character model's states and tokens are appended to the word model's automat
 gap and the end of the line. After a spelled word, the word model remembers `<unk>` and nothing before it.
 """
 
-import os
-
-import numpy as np
-
-from hmmrec.lexicon.lexicon import END, SPACE_TOKEN, START, UNKNOWN
-from hmmrec.lm.automaton import Automaton, build_automaton
-from hmmrec.lm.kneser_ney import NEVER
-from hmmrec.lm.ngrams import ROOT, NgramModel
-from hmmrec.search.prefix_tree import AFTER_GAP, FINISHED, SPELLING, PrefixTree, new_edges
-from hmmrec.text.bidi import bridged_runs, run_kind, token_in_scan_order
-from hmmrec.text.units import MARGIN, SPACE, Inventory
-
-# Charged on starting to spell and refunded at the end. A known word's look-ahead holds its whole cost from the first
-# letter on, so without this the spelled ones would crowd it out of the beam.
-_DEPOSIT = float(os.environ.get("DEPOSIT", 2.0))
-_BONUS = float(os.environ.get("BONUS", 0.0))
-
 
 def with_spelling(
     tree: PrefixTree, lm: Automaton, words: NgramModel, spelling: NgramModel, inventory: Inventory
@@ -34,10 +17,10 @@ def with_spelling(
 
     opening = new_edges(shapes, 0, SPELLING)
     opening["spells"] = first_letter + np.arange(len(letters))
-    opening["weight"] = spelling.token_scores([[SPACE_TOKEN, letter] for letter in letters])[1::3] - _DEPOSIT + _BONUS
+    opening["weight"] = spelling.token_scores([[SPACE_TOKEN, letter] for letter in letters])[1::3]
     closing = new_edges([SPACE, MARGIN], gap, [AFTER_GAP, FINISHED])
     unknown, end = (np.array([words.numbers[token]]) for token in (UNKNOWN, END))
-    closing["weight"] = _DEPOSIT + np.append(0, words.extend(1 + unknown, end)[1])
+    closing["weight"] = np.append(0, words.extend(1 + unknown, end)[1])
     edges = np.concatenate([opening, tree.edges[1:], new_edges(shapes, opening["spells"], SPELLING), closing])
     first, last = np.where(tree.first > 0, tree.first + len(opening) - 1, 0), tree.end + len(opening) - 1
     first[SPELLING], last[SPELLING] = len(edges) - len(letters) - len(closing), len(edges)

@@ -18,7 +18,7 @@ from hmmrec.search.decoder import SearchOptions
 from hmmrec.search.graph import compile_graph
 from hmmrec.training.lines import Transcribed, letters_in
 
-_QUICK_ACTIVE = 0.5
+_QUICK_ACTIVE = 0.5  # choices between settings hardly notice a few more search errors
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from hmmrec.training.lines import Transcribed
 from hmmrec.training.run import Run, timed
 
 log = logging.getLogger(__name__)
+_LARGE, _ACTIVE_IF_LARGE = 1_000_000, 2000  # with that many n-grams, far more histories compete
 
 
 def first_language(run: Run, inventory: Inventory) -> Language:
@@ -23,6 +24,14 @@ def first_language(run: Run, inventory: Inventory) -> Language:
 
 
 def best_language(run: Run, model: Model) -> Model:
+    model = _with_best_units(run, model)
+    inherited = run.job.start and run.job.start.language is model.language
+    if len(model.language.ngrams.keys) < _LARGE or inherited or "max_active" in run.job.fixed:
+        return model
+    return replace(model, search=replace(model.search, max_active=max(model.search.max_active, _ACTIVE_IF_LARGE)))
+
+
+def _with_best_units(run: Run, model: Model) -> Model:
     units = _candidates(run)
     languages = (language_of(run, unit, run.job.lines, model.inventory) for unit in units)
     if len(units) == 1 or not (run.job.dev and run.config.tune and (dev := run.dev_set(model)).lines):
@@ -51,7 +60,9 @@ def _candidates(run: Run) -> list[LanguageUnit]:
     job, wanted = run.job, run.config.lm.unit
     if wanted != "auto":
         return [wanted]
-    first = job.start.language.unit if job.start else "char"
+    if job.start and not job.texts:
+        return [job.start.language.unit]
     arabic = any(regex.search(r"\p{Script=Arabic}", line.text) for line in job.lines[:100])
-    others: list[LanguageUnit] = ["char", "word", "morph"] if arabic else ["char", "word"]
-    return list(dict.fromkeys([first, *others])) if job.texts else [first]
+    units: list[LanguageUnit] = ["morph", "word"] if arabic else ["word"]
+    first = job.start.language.unit if job.start else units[0] if job.texts else "char"
+    return list(dict.fromkeys([first, *units, "char"]))

@@ -17,8 +17,8 @@ from hmmrec.text.bidi import main_direction
 # In language-model units, with the most active states or hypotheses.
 KALDI_BEAMS = [(70, 150), (85, 300), (100, 700), (112, 1000), (130, 1500), (180, 4000)]
 HMMREC_BEAMS = [(4, 30), (6, 30), (8, 30), (8, 60), (12, 60), (12, 120), (15, 200), (15, 400), (20, 1500)]
-# The least that hmmrec can be asked to do: no distorted copies, no transforms.
-LEAN = {"copies": 0, "transforms": {"lda": False, "cmllr": False}}
+# The least that hmmrec can be asked to do: no distorted copies, no transforms, and a character model like Kaldi's.
+LEAN = {"copies": 0, "transforms": {"lda": False, "cmllr": False}, "lm": {"unit": "char"}}
 
 
 def row(work, kaldi, ours, note=""):

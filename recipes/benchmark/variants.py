@@ -6,7 +6,7 @@ from pathlib import Path
 import hmmrec
 
 # Every row is trained with no distorted copies and no transforms, so that the rows differ in one thing.
-BASE = {"copies": 0, "transforms": {"lda": False, "cmllr": False}}
+BASE = {"copies": 0, "transforms": {"lda": False, "cmllr": False}, "lm": {"unit": "char"}}
 PIXELS = {"values": "pixels", "moments": False}
 FIXED = PIXELS | {"reposition": "none"}
 VARIANTS = {
