@@ -1,5 +1,6 @@
 """Reading text files and writing files whole."""
 
+import codecs
 import gzip
 import os
 import sys
@@ -7,34 +8,66 @@ import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from hmmrec.errors import HmmrecError
 
 PathLike = str | os.PathLike[str]
+_BLOCK_BYTES = 1 << 18
+_ZIP_LEVEL = 3  # the default, 9, takes several times as long for little gain
 
 
 def read_lines(path: PathLike | None) -> Iterator[str]:
     """The lines of a UTF-8 file without their ends. `*.gz` is unzipped, and None or `-` is standard input."""
-    path = None if str(path) == "-" else path
-    name = path or "standard input"
-    opener: Any = gzip.open if str(path).lower().endswith(".gz") else open
-    try:
-        with opener(path or os.dup(0), "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
-            for number, line in enumerate(file, 1):
-                if not _is_text(line):
-                    raise HmmrecError(f"{name}:{number}: not UTF-8 text; save the file as UTF-8")
-                yield line.rstrip("\n")
-    except (OSError, EOFError, zlib.error) as error:
-        raise HmmrecError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}") from error
+    with _opened(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
+        for number, line in enumerate(file, 1):
+            yield check_text(line, path, number).rstrip("\n")
 
 
-def _is_text(line: str) -> bool:
+def read_blocks(path: PathLike | None) -> Iterator[bytes]:
+    """The same file as bytes, unchecked, in blocks of whole lines that each end with a newline."""
+    with _opened(path, "rb") as file:
+        block = file.read(_BLOCK_BYTES).removeprefix(codecs.BOM_UTF8)
+        while block:
+            block += file.readline()
+            if b"\r" in block:
+                block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            yield block if block.endswith(b"\n") else block + b"\n"
+            block = file.read(_BLOCK_BYTES)
+
+
+def is_text(line: str) -> bool:
+    """Of a line that was decoded with `surrogateescape`."""
     try:
         return b"\0" not in line.encode()
     except UnicodeEncodeError:
         return False
+
+
+def check_text(line: str, path: PathLike | None, number: int) -> str:
+    if not is_text(line):
+        raise HmmrecError(f"{_name(path)}:{number}: not UTF-8 text; save the file as UTF-8")
+    return line
+
+
+@contextmanager
+def _opened(path: PathLike | None, mode: str, **options: str) -> Iterator[IO[Any]]:
+    opener: Any = gzip.open if str(path).lower().endswith(".gz") else open
+    try:
+        with opener(os.dup(0) if _is_standard_input(path) else path, mode, **options) as file:
+            yield file
+    except (OSError, EOFError, zlib.error) as error:
+        raise HmmrecError(f"{_name(path)}: cannot be read: {getattr(error, 'strerror', None) or error}") from error
+
+
+def _is_standard_input(path: PathLike | None) -> bool:
+    return not path or str(path) == "-"
+
+
+def _name(path: PathLike | None) -> str:
+    return "standard input" if _is_standard_input(path) else str(path)
 
 
 @contextmanager
@@ -64,7 +97,7 @@ def text_output(path: Path | None, overwrite: bool = False) -> Iterator[IO[str]]
         yield sys.stdout
         return
     check_output(path, overwrite)
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    opener: Any = partial(gzip.open, compresslevel=_ZIP_LEVEL) if path.suffix.lower() == ".gz" else open
     if path.exists() and not path.is_file():  # a device or a pipe must be written to, not replaced
         with opener(path, "wt", encoding="utf-8", newline="\n") as file:
             yield file

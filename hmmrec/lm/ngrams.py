@@ -60,7 +60,7 @@ class NgramModel:
     def suffixes(self) -> np.ndarray:
         """For each node, the longest shorter n-gram that it ends with; 32-bit."""
         suffixes = np.zeros(len(self.keys), np.int32)
-        find_suffixes(self._trie(suffixes))
+        find_suffixes(self.trie_with(suffixes))
         return suffixes
 
     def knowing(self, suffixes: np.ndarray) -> "NgramModel":
@@ -70,7 +70,7 @@ class NgramModel:
 
     @property
     def trie(self) -> Trie:
-        return self._trie(self.suffixes)
+        return self.trie_with(self.suffixes)
 
     def extend(self, nodes: np.ndarray, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """After each history and token: the longest known n-gram, and the token's log probability."""
@@ -86,7 +86,8 @@ class NgramModel:
         score_row(self.trie, row, numbers[START], numbers[END], scores)
         return scores
 
-    def _trie(self, suffixes: np.ndarray) -> Trie:
+    def trie_with(self, suffixes: np.ndarray) -> Trie:
+        """For kernels that fill the suffixes in, or need none."""
         return Trie(len(self.tokens), self.keys, self.first_child, suffixes, self.log_probabilities, self.log_backoffs)
 
 

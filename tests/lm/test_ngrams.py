@@ -151,7 +151,7 @@ def test_dialects_and_pruned_prefixes(dialect, tmp_path):
         ("-0.4\ta b", "nan\ta b", ":16: a log probability must be"),
         ("-0.4\ta b", "-0.4\ta z", ":16: the token 'z' is not among"),
         ("ngram 2=2", "ngram 2=3", ":18: there are 2 2-grams, but the header says 3"),
-        ("\\end\\", "", ":20: the file stops"),
+        ("\\end\\", "", ":22: the file stops"),
         ("\\data\\", "", ": not an ARPA"),
     ],
 )
