@@ -46,6 +46,10 @@ class NgramModel:
     def order(self) -> int:
         return len(self.first_of_order) - 2
 
+    def unigrams(self) -> dict[str, float]:
+        """Each token's probability with no history."""
+        return dict(zip(self.tokens, np.exp(self.log_probabilities[self.nodes_of_order(1)]).tolist()))
+
     def nodes_of_order(self, order: int) -> slice:
         return slice(*self.first_of_order[order : order + 2]) if order <= self.order else slice(0)
 

@@ -16,6 +16,8 @@ def prune(model: NgramModel, *, threshold: float | None = None, size: int | None
     """
     if size is not None and size < len(model.tokens):
         raise HmmrecError(f"the size must be {len(model.tokens)} or more, because every token stays")
+    if threshold is not None and not threshold >= 0:
+        raise HmmrecError(f"the threshold must be 0 or more, not {threshold}")
     surplus = 0 if size is None else len(model.keys) - 1 - size
     if threshold is None and surplus <= 0:
         return model

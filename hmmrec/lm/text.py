@@ -1,15 +1,23 @@
 """Running text, as language models are estimated from it."""
 
+import logging
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 
+from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, read_lines
-from hmmrec.lexicon.lexicon import END, START
+from hmmrec.lexicon.joining import join, respell, seems_tokenised
+from hmmrec.lexicon.lexicon import END, START, UNKNOWN, tokenise
+from hmmrec.lexicon.tokeniser import Tokeniser
 from hmmrec.lm.kneser_ney import estimate_from_text
 from hmmrec.lm.stream import WordStream
 from hmmrec.text.normalisation import Normalisation
 
-__all__ = ["DEFAULT_ORDERS", "Text", "estimate_from_text", "sentences_in"]
+__all__ = ["DEFAULT_ORDERS", "Text", "estimate_from_text", "reporting_unknown", "sentences_in"]
+log = logging.getLogger(__name__)
 DEFAULT_ORDERS = {"char": 7, "word": 3}
+_LINES_TO_JUDGE = 500
 
 
 class Text(WordStream):
@@ -19,7 +27,41 @@ class Text(WordStream):
         super().__init__(map(str.split, sentences))
 
 
-def sentences_in(files: Iterable[PathLike | None], normalise: Normalisation = Normalisation()) -> Iterator[str]:  # noqa: B008
-    """The normalised lines, less any `<s>` and `</s>` that another tool put around them."""
-    lines = (normalise(line) for path in files for line in read_lines(path))
-    return filter(None, (line.removeprefix(f"{START} ").removesuffix(f" {END}") for line in lines))
+def sentences_in(
+    files: Iterable[PathLike | None],
+    normalise: Normalisation = Normalisation(),  # noqa: B008
+    as_tokens: bool = False,
+) -> Iterator[str]:
+    """The normalised lines, less any `<s>` and `</s>` that another tool put around them.
+
+    A file whose clitics are split off is joined into plain words. With `as_tokens` it keeps its tokens, and the
+    words of any other file are escaped, so that every line is as a model writes it.
+    """
+    for path in files:
+        lines = filter(None, map(_unwrapped, map(normalise, read_lines(path))))
+        first = list(islice(lines, _LINES_TO_JUDGE))
+        if seems_tokenised(first):
+            fate = "its tokens are kept" if as_tokens else "it is joined into words"
+            log.info("%s has its clitics split off; %s", path or "standard input", fate)
+            yield from map(respell if as_tokens else join, chain(first, lines))
+        else:
+            yield from map(_escaped, chain(first, lines)) if as_tokens else chain(first, lines)
+
+
+def reporting_unknown(text: Text, tokeniser: Tokeniser) -> Tokeniser:
+    """The same tokeniser for this text, after saying how many of its words it cannot spell."""
+    tokens = {word: tokeniser.tokens_of(word) for word in text.counts}
+    words = sum(text.counts.values())
+    unknown = sum(count for word, count in text.counts.items() if UNKNOWN in tokens[word])
+    if words and unknown == words:
+        raise HmmrecError(f"the lexicon can spell none of the {words} words of the text")
+    log.info("%d of %d words (%.2f%%) are outside the lexicon, as <unk>", unknown, words, 100 * unknown / (words or 1))
+    return replace(tokeniser, tokens_of=tokens.__getitem__)
+
+
+def _unwrapped(line: str) -> str:
+    return "" if line == f"{START} {END}" else line.removeprefix(f"{START} ").removesuffix(f" {END}")
+
+
+def _escaped(line: str) -> str:
+    return " ".join(tokenise(line, "word")) if "+" in line or "\\" in line or "<" in line else line
