@@ -16,17 +16,18 @@ from hmmrec.errors import HmmrecError
 from hmmrec.lexicon.tokeniser import AS_WRITTEN, Tokeniser
 from hmmrec.lm.counting import Level, count_ngrams
 from hmmrec.lm.ngrams import NEVER, ROOT, NgramModel
-from hmmrec.lm.stream import START_NUMBER, WordStream
+from hmmrec.lm.stream import START_NUMBER, Text
 
 _FALLBACK_DISCOUNTS = np.array([0.0, 0.5, 1.0, 1.5])
 
 
 def estimate(sentences: Iterable[Sequence[str]], order: int, vocabulary: Iterable[str] = ()) -> NgramModel:
     """From sentences of tokens. Tokens of `vocabulary` that no sentence has get the probability of `<unk>`."""
-    return estimate_from_text(WordStream(sentences), replace(AS_WRITTEN, vocabulary=list(vocabulary)), order)
+    text = Text(map("\0".join, sentences), separator="\0")  # a token may have a space in it
+    return estimate_from_text(text, replace(AS_WRITTEN, vocabulary=list(vocabulary)), order)
 
 
-def estimate_from_text(text: WordStream, tokeniser: Tokeniser, order: int) -> NgramModel:
+def estimate_from_text(text: Text, tokeniser: Tokeniser, order: int) -> NgramModel:
     if order < 1:
         raise HmmrecError(f"the order must be 1 or more, not {order}")
     tokens, blocks = text.tokenised(tokeniser)

@@ -3,8 +3,8 @@
 import tempfile
 import weakref
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, pairwise
 
 import numpy as np
 
@@ -12,38 +12,43 @@ from hmmrec.compiled.buffers import offsets
 from hmmrec.compiled.jit import kernel
 from hmmrec.lexicon.lexicon import END, RESERVED, START
 from hmmrec.lexicon.tokeniser import Tokeniser
+from hmmrec.lm.word_hashes import FIRST_DIGEST, WordNumbers, digested, hash_of
 
 START_NUMBER, END_NUMBER = RESERVED.index(START), RESERVED.index(END)
-_BREAK = "\n"  # word 0, which ends a sentence
-_BLOCK_WORDS = 1 << 16
+_BLOCK_LETTERS = 1 << 18
 _BYTES_IN_MEMORY = 1 << 24
+_NEWLINE = ord("\n")
 
 
-class WordStream:
-    """Sentences of words, kept as word numbers in blocks of whole sentences; on disk when they are many."""
+class Text:
+    """Lines, read once and kept as word numbers in blocks of whole lines; on disk when they are many.
 
-    def __init__(self, sentences: Iterable[Sequence[str]]) -> None:
+    `counts` has the words, and `sentences` is the number of lines that are not empty. Words are parted by
+    `separator`, and by any control code below it.
+    """
+
+    def __init__(self, sentences: Iterable[str], separator: str = " ") -> None:
         self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._block_ends = [0]
-        numbers = defaultdict(count(1).__next__, {_BREAK: 0})
-        counts = np.zeros(1, np.int64)
-        for words in _blocks_of(sentences):
-            block = np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
-            if len(numbers) > len(counts):
-                counts = np.pad(counts, (0, len(numbers)))
-            np.add.at(counts, block, 1)
-            self._file.write(block.data)
+        numbers, words, counts = WordNumbers(), [], np.zeros(1, np.int64)
+        for block in chain([b"\n"], _blocks_of(sentences)):  # word 0 ends a sentence
+            hashes, spans = np.empty(len(block), np.int64), np.empty((len(block), 2), np.int64)
+            row, fresh = numbers.add(hashes[: _split(np.frombuffer(block, np.uint8), ord(separator), hashes, spans)])
+            words += [block[start:end].decode() for start, end in spans[fresh].tolist()]
+            if len(words) > len(counts):
+                counts = np.pad(counts, (0, len(words)))
+            np.add.at(counts, row, 1)
+            self._file.write(row.data)
             self._block_ends.append(self._file.tell())
-        self.sentences = int(counts[0])
-        self.counts: dict[str, int] = dict(zip(list(numbers)[1:], counts[1:].tolist()))
+        self.sentences = int(counts[0]) - 1
+        self.counts: dict[str, int] = dict(zip(words[1:], counts[1:].tolist()))
 
     def tokenised(self, tokeniser: Tokeniser) -> tuple[tuple[str, ...], Iterator[np.ndarray]]:
         """The tokens, and blocks of their numbers with `<s>` and `</s>` around each sentence."""
         gaps = [tokeniser.gap] if tokeniser.gap else []
-        numbers = defaultdict(count().__next__)  # type: ignore[var-annotated]
-        for token in chain(RESERVED, tokeniser.vocabulary, gaps):
-            numbers[token]
+        given = dict.fromkeys(chain(RESERVED, tokeniser.vocabulary, gaps))
+        numbers = defaultdict(count(len(given)).__next__, zip(given, count()))
         lengths: list[int] = [0]
         pieces: list[str] = []
         for tokens in map(tokeniser.tokens_of, self.counts):
@@ -55,22 +60,38 @@ class WordStream:
 
     def _spelled(self, lengths: np.ndarray, spellings: np.ndarray, gap: int) -> Iterator[np.ndarray]:
         first = offsets(lengths)
-        for start, end in zip(self._block_ends, self._block_ends[1:]):
+        for start, end in pairwise(self._block_ends):
             self._file.seek(start)
             words = np.frombuffer(self._file.read(end - start), np.int32)
             tokens = np.empty(lengths[words].sum() + len(words), np.int32)
             yield tokens[: _spell(words, first, spellings, gap, tokens)]
 
 
-def _blocks_of(sentences: Iterable[Sequence[str]]) -> Iterator[list[str]]:
-    words: list[str] = []
-    for sentence in filter(None, sentences):
-        words += sentence
-        words.append(_BREAK)
-        if len(words) >= _BLOCK_WORDS:
-            yield words
-            words = []
-    yield words
+def _blocks_of(sentences: Iterable[str]) -> Iterator[bytes]:
+    lines: list[str] = []
+    letters = 0
+    for line in filter(None, sentences):
+        lines.append(line)
+        if (letters := letters + len(line)) >= _BLOCK_LETTERS:
+            yield "\n".join([*lines, ""]).encode()
+            lines, letters = [], 0
+    yield "\n".join([*lines, ""]).encode()
+
+
+@kernel
+def _split(text: np.ndarray, separator: int, hashes: np.ndarray, spans: np.ndarray) -> int:
+    """The words of lines, with an empty one for each line's end."""
+    found = at = 0
+    while at < len(text):
+        start, digest = at, FIRST_DIGEST
+        while text[np.uint64(at)] > separator and text[np.uint64(at)] != _NEWLINE:
+            digest = digested(digest, text[np.uint64(at)])
+            at += 1
+        if at > start or text[at] == _NEWLINE:
+            hashes[found], spans[found, 0], spans[found, 1] = hash_of(digest), start, at
+            found += 1
+        at += at == start
+    return found
 
 
 @kernel

@@ -11,20 +11,13 @@ from hmmrec.lexicon.joining import join, respell, seems_tokenised
 from hmmrec.lexicon.lexicon import END, START, UNKNOWN, tokenise
 from hmmrec.lexicon.tokeniser import Tokeniser
 from hmmrec.lm.kneser_ney import estimate_from_text
-from hmmrec.lm.stream import WordStream
+from hmmrec.lm.stream import Text
 from hmmrec.text.normalisation import Normalisation
 
 __all__ = ["DEFAULT_ORDERS", "Text", "estimate_from_text", "reporting_unknown", "sentences_in"]
 log = logging.getLogger(__name__)
 DEFAULT_ORDERS = {"char": 7, "word": 3}
 _LINES_TO_JUDGE = 500
-
-
-class Text(WordStream):
-    """Normalised lines, read once. `counts` has their words, and `sentences` is their number."""
-
-    def __init__(self, sentences: Iterable[str]) -> None:
-        super().__init__(map(str.split, sentences))
 
 
 def sentences_in(

@@ -1,7 +1,4 @@
-"""Kernels that parse the n-gram lines of an ARPA file, a block of bytes at a time.
-
-Tokens are known by 63-bit hashes, much as in KenLM: among a million, two are the same once in 18 million files.
-"""
+"""A kernel that parses the n-gram lines of an ARPA file, a block of bytes at a time."""
 
 import math
 from typing import NamedTuple
@@ -9,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmrec.compiled.jit import inline, int64, kernel
-from hmmrec.compiled.table import EMPTY, Table, find_slot
+from hmmrec.lm.word_hashes import FIRST_DIGEST, digested, hash_of
 
 FINE, WRONG_FIELDS, NOT_A_NUMBER, OUT_OF_RANGE = range(4)
 _TAB, _NEWLINE, _SPACE, _BACKSLASH, _PLUS, _MINUS, _POINT, _ZERO, _E = b"\t\n \\+-.0e"
@@ -50,31 +47,18 @@ def parse_lines(text: np.ndarray, place: int, rows: Rows) -> tuple[int, int, int
     return place, lines, filled, FINE
 
 
-@kernel
-def look_up(table: Table, hashes: np.ndarray, numbers: np.ndarray, add: bool) -> int:
-    """Finds each hash's number, or with `add` stores it. Returns the place of the first unknown hash, or -1."""
-    for i in range(len(hashes)):
-        slot = find_slot(table, hashes[i])
-        if add:
-            table.keys[slot], table.values[slot] = hashes[i], numbers[i]
-        elif table.keys[slot] == EMPTY:
-            return i
-        numbers[i] = table.values[slot]
-    return -1
-
-
 @inline
 def _parse_line(text: np.ndarray, at: int, rows: Rows, row: int) -> tuple[int, int]:
     at, probability = _number(text, at)
     for column in range(rows.hashes.shape[1]):
         start = at = _skip_blanks(text, at)
-        digest = np.uint64(0xCBF29CE484222325)  # FNV-1a
+        digest = FIRST_DIGEST
         while not _ends_field(text[np.uint64(at)]):
-            digest = (digest ^ np.uint64(text[np.uint64(at)])) * np.uint64(0x100000001B3)
+            digest = digested(digest, text[np.uint64(at)])
             at += 1
         if at == start:
             return at, WRONG_FIELDS
-        rows.hashes[row, column] = int64(digest) & 0x7FFFFFFFFFFFFFFF
+        rows.hashes[row, column] = hash_of(digest)
         if column == 0:
             rows.spans[row, 0], rows.spans[row, 1] = start, at
     at, backoff = _skip_blanks(text, at), 0.0

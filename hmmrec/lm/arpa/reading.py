@@ -1,18 +1,19 @@
 """Reading ARPA: the header, the sections and their tokens."""
 
 import re
+from array import array
 from collections.abc import Callable
 
 import numpy as np
 
-from hmmrec.compiled.table import Table, new_table
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, is_text
 from hmmrec.lexicon.lexicon import RESERVED, SPACE_TOKEN
 from hmmrec.lm.arpa.assembly import Section, assemble
 from hmmrec.lm.arpa.cursor import Cursor
-from hmmrec.lm.arpa.lines import look_up
+from hmmrec.lm.arpa.lines import Rows
 from hmmrec.lm.ngrams import NgramModel
+from hmmrec.lm.word_hashes import WordNumbers
 
 KENLM_MAGIC = b"mmap lm http://kheafield.com/code"
 _IRSTLM_FORM = re.compile(rb"\s*([iq]ARPA|Q?blmt)", re.IGNORECASE)
@@ -29,20 +30,16 @@ def read_arpa(path: PathLike, normalise: Callable[[str], str] = str) -> NgramMod
     while (line := cursor.line()) and (count := _COUNT.fullmatch(line)):
         declared[int(count[1])] = int(count[2])
     sections: list[Section] = []
-    tokens: tuple[str, ...] = ()
+    reader = _SectionReader(cursor, normalise)
     while line is not None:
         order = len(sections) + 1
         if line.lower() == "\\end\\" and sections and not any(declared[n] for n in declared if n >= order):
             cursor.finish()
-            return assemble(tokens, sections)
+            return assemble(tuple(dict.fromkeys([*reader.numbers, *RESERVED])), sections)
         if not (heading := _HEADING.fullmatch(line)) or int(heading[1]) != order:
             raise cursor.error(f"expected \\{order}-grams:, not {line[:40]!r}")
-        if order == 1:
-            tokens, table, section = _read_unigrams(cursor, normalise)
-        else:
-            section = _read_longer(cursor, order, table)
-        sections.append(section)
-        found = len(section.tokens)
+        sections.append(reader.section(order))
+        found = len(sections[-1].tokens)
         if (line := cursor.line()) and found != declared.get(order):
             raise cursor.error(f"there are {found} {order}-grams, but the header says {declared.get(order, 'nothing')}")
         if line and order == 1 and not found:
@@ -67,35 +64,36 @@ def _skip_preamble(cursor: Cursor) -> None:
         raise HmmrecError(f"{cursor.path}: not an ARPA language model: it has no \\data\\ line")
 
 
-def _read_unigrams(cursor: Cursor, normalise: Callable[[str], str]) -> tuple[tuple[str, ...], Table, Section]:
-    numbers: dict[str, int] = {}
-    tokens, hashes, logarithms = [], bytearray(), bytearray()
-    for rows in cursor.ngrams(1):
-        for start, end in rows.spans.tolist():
-            written = cursor.block[start:end].decode(errors="surrogateescape")
-            if not is_text(written):
-                cursor.fields_at(start)  # fails, and names the line
-            tokens.append(numbers.setdefault(token_name(written, normalise), len(numbers)))
-        hashes += rows.hashes.ravel().data
-        logarithms += rows.logarithms.ravel().data
-    section, table = _section(np.array(tokens, np.int32).data, logarithms, 1), new_table(max(len(tokens), 1))
-    look_up(table, np.frombuffer(hashes, np.int64), section.tokens[:, 0].copy(), True)
-    return (*numbers, *(token for token in RESERVED if token not in numbers)), table, section
+class _SectionReader:
+    def __init__(self, cursor: Cursor, normalise: Callable[[str], str]) -> None:
+        self.cursor, self.normalise = cursor, normalise
+        self.written = WordNumbers()
+        self.numbers: dict[str, int] = {}  # of the normalised tokens
+        self.renumbered = array("i")  # from the first kind of number to the second
 
+    def section(self, order: int) -> Section:
+        tokens, logarithms = bytearray(), bytearray()  # these grow in place
+        for rows in self.cursor.ngrams(order):
+            written = self._add_tokens(rows) if order == 1 else self._find_tokens(rows, order)
+            tokens += np.frombuffer(self.renumbered, np.int32).take(written).data
+            logarithms += rows.logarithms.ravel().data
+        return Section(
+            np.frombuffer(tokens, np.int32).reshape(-1, order), np.frombuffer(logarithms, np.float32).reshape(-1, 2)
+        )
 
-def _read_longer(cursor: Cursor, order: int, table: Table) -> Section:
-    tokens, logarithms = bytearray(), bytearray()
-    for rows in cursor.ngrams(order):
-        numbers = np.empty(rows.hashes.size, np.int32)
-        if (unknown := look_up(table, rows.hashes.ravel(), numbers, False)) >= 0:
-            token = cursor.fields_at(rows.spans[unknown // order, 0])[1 + unknown % order]
-            raise cursor.error(f"the token {token[:40]!r} is not among the 1-grams")
-        tokens += numbers.data
-        logarithms += rows.logarithms.ravel().data
-    return _section(memoryview(tokens), logarithms, order)
+    def _add_tokens(self, rows: Rows) -> np.ndarray:
+        written, fresh = self.written.add(rows.hashes.ravel())
+        for start, end in rows.spans[fresh].tolist():
+            token = self.cursor.block[start:end].decode(errors="surrogateescape")
+            if not is_text(token):
+                self.cursor.fields_at(start)  # fails, and names the line
+            self.renumbered.append(self.numbers.setdefault(token_name(token, self.normalise), len(self.numbers)))
+        return written
 
-
-def _section(tokens: memoryview, logarithms: bytearray, order: int) -> Section:
-    return Section(
-        np.frombuffer(tokens, np.int32).reshape(-1, order), np.frombuffer(logarithms, np.float32).reshape(-1, 2)
-    )
+    def _find_tokens(self, rows: Rows, order: int) -> np.ndarray:
+        written = self.written.find(rows.hashes.ravel())
+        if written.min(initial=0) < 0:
+            row, column = divmod(int(written.argmin()), order)
+            token = self.cursor.fields_at(rows.spans[row, 0])[1 + column]
+            raise self.cursor.error(f"the token {token[:40]!r} is not among the 1-grams")
+        return written
