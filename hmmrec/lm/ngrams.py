@@ -46,6 +46,10 @@ class NgramModel:
     def order(self) -> int:
         return len(self.first_of_order) - 2
 
+    def unigrams(self) -> dict[str, float]:
+        """Each token's probability with no history."""
+        return dict(zip(self.tokens, np.exp(self.log_probabilities[self.nodes_of_order(1)]).tolist()))
+
     def nodes_of_order(self, order: int) -> slice:
         return slice(*self.first_of_order[order : order + 2]) if order <= self.order else slice(0)
 
@@ -60,7 +64,7 @@ class NgramModel:
     def suffixes(self) -> np.ndarray:
         """For each node, the longest shorter n-gram that it ends with; 32-bit."""
         suffixes = np.zeros(len(self.keys), np.int32)
-        find_suffixes(self._trie(suffixes))
+        find_suffixes(self.trie_with(suffixes))
         return suffixes
 
     def knowing(self, suffixes: np.ndarray) -> "NgramModel":
@@ -70,7 +74,7 @@ class NgramModel:
 
     @property
     def trie(self) -> Trie:
-        return self._trie(self.suffixes)
+        return self.trie_with(self.suffixes)
 
     def extend(self, nodes: np.ndarray, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """After each history and token: the longest known n-gram, and the token's log probability."""
@@ -86,7 +90,8 @@ class NgramModel:
         score_row(self.trie, row, numbers[START], numbers[END], scores)
         return scores
 
-    def _trie(self, suffixes: np.ndarray) -> Trie:
+    def trie_with(self, suffixes: np.ndarray) -> Trie:
+        """For kernels that fill the suffixes in, or need none."""
         return Trie(len(self.tokens), self.keys, self.first_child, suffixes, self.log_probabilities, self.log_backoffs)
 
 
