@@ -97,7 +97,7 @@ def _learn(material: _Material) -> Segmenter:
         text = np.array([0] + [numbers[word_of[token]] for token in material.text])
         patterns = np.array([segmenter.choices[word] for word in words])
         segmenter = replace(segmenter, context_weights=count_contexts(cues, patterns, text))
-    if gold.any():
+    if (np.diff(rows.starts)[gold] > 1).any():
         segmenter = _fitted(segmenter, rows, cues, gold, right)
         segmenter.remember(words, rows)
     return segmenter
@@ -113,9 +113,10 @@ def _given(rows: Candidates, gold: np.ndarray, right: np.ndarray) -> np.ndarray:
 def _fitted(segmenter: Segmenter, rows: Candidates, cues: Cues, gold: np.ndarray, right: np.ndarray) -> Segmenter:
     from hmmrec.lexicon.clitics.fitting import fit  # SciPy's optimisers are slow to import
 
-    picked, starts = rows_of(rows.starts, gold)
-    place = np.repeat(np.arange(len(gold)), np.diff(starts))
-    before, after = cues.at(np.roll(gold, 1)[place]), cues.at(np.roll(gold, -1)[place])
+    sizes = np.diff(rows.starts)[gold]
+    places, right = np.flatnonzero(sizes > 1), right[np.repeat(sizes > 1, sizes)]
+    picked, starts = rows_of(rows.starts, gold[places])
+    before, after = (cues.at(gold[np.repeat(places + step, np.diff(starts))]) for step in (-1, 1))
     evidence = weigh(segmenter.stems, rows)
     own = [feature[picked] for feature in word_features(rows, evidence)]
     around = context_features(before, after, rows.pattern[picked], rows.word_key[picked])

@@ -14,6 +14,7 @@ from hmmrec.lexicon.clitics.candidates import Candidates, best_rows, candidates_
 from hmmrec.lexicon.clitics.features import belief, word_features
 from hmmrec.lexicon.clitics.grammar import PATTERNS, WHOLE
 from hmmrec.lexicon.clitics.keys import Table
+from hmmrec.lexicon.clitics.spelling import SpellingModel
 from hmmrec.lexicon.clitics.splitting import parts_of, written_tokens
 from hmmrec.lexicon.clitics.stems import StemModel, weigh
 from hmmrec.lexicon.scheme import Scheme
@@ -60,10 +61,10 @@ class Segmenter:
 
 def save_segmenter(segmenter: Segmenter, path: Path) -> None:
     stems = segmenter.stems
-    tables = {"words": stems.words, "stems": stems.stems}
+    tables = {"words": stems.words, "stems": stems.stems, "templates": stems.spelling.templates}
     tables |= {"word_weights": segmenter.word_weights, "context_weights": segmenter.context_weights}
     arrays = {f"{name}.{part}": array for name, table in tables.items() for part, array in table._asdict().items()}
-    arrays |= {_FORMAT_KEY: np.array(FORMAT_VERSION), "trigram": stems.trigram, "frames": stems.frames}
+    arrays |= {_FORMAT_KEY: np.array(FORMAT_VERSION), "trigram": stems.spelling.trigram, "frames": stems.frames}
     arrays["choices.words"] = np.frombuffer("\n".join(segmenter.choices).encode(), np.uint8)
     arrays["choices.patterns"] = np.array(list(segmenter.choices.values()), np.int16)
     with replacing(path) as scratch, scratch.open("wb") as file:
@@ -95,7 +96,8 @@ def _decoded(arrays: np.lib.npyio.NpzFile) -> Segmenter:
     words, patterns = arrays["choices.words"].tobytes().decode().split("\n"), arrays["choices.patterns"]
     if not np.isin(patterns, range(len(PATTERNS))).all():
         raise ValueError("it names an unknown pattern of clitics")
-    stems = StemModel(table("words"), table("stems"), arrays["trigram"], arrays["frames"])
+    spelling = SpellingModel(arrays["trigram"], table("templates"))
+    stems = StemModel(table("words"), table("stems"), spelling, arrays["frames"])
     choices = dict(zip(words, patterns.tolist(), strict=True))
     segmenter = Segmenter(stems, table("word_weights"), table("context_weights"), choices)
     segmenter.scores(candidates_of(["ويمينيها"]))  # arrays of the wrong shape fail here, and not in mid-text

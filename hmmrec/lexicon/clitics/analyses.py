@@ -1,6 +1,7 @@
 """Every legal analysis of a word."""
 
 import functools
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,8 @@ from hmmrec.lexicon.clitics.grammar import PATTERNS, PRONOUNS, WHOLE
 _SHORTEST_STEM = 2
 _LONGEST_PROCLITICS = max(len("".join(pattern.written)) for pattern in PATTERNS)
 _NO_STEM_STARTS = "ةىءؤئ"
-_IMPERFECT_STARTS = "يتنأاآ"
+_IMPERFECT = re.compile("[يتنأاآ].+[^ة]$")
+_LAM = re.compile("ل")
 
 
 class Analysis(NamedTuple):
@@ -29,8 +31,8 @@ def analyses(word: str) -> list[Analysis]:
         if (by_ending := beginnings.get(word[:start])) and not (start and word[start] in _NO_STEM_STARTS):
             for ending in endings:
                 if len(stem := word[start : len(word) - len(ending)]) >= _SHORTEST_STEM:
-                    for number, first_letters in by_ending.get(ending, ()):
-                        if not first_letters or stem[0] in first_letters:
+                    for number, shape in by_ending.get(ending, ()):
+                        if not shape or shape.match(stem):
                             found.append(Analysis(number, stem))
     readings = _function_words().get(word)
     found = found or [Analysis(WHOLE, word)]
@@ -42,12 +44,12 @@ def _takes_pronoun(stem: str) -> bool:
 
 
 @functools.cache
-def _patterns_by_spelling() -> dict[str, dict[str, list[tuple[int, str]]]]:
-    """By their written proclitics and their enclitic; each with the letters that its stem must start with, if any."""
-    index: dict[str, dict[str, list[tuple[int, str]]]] = {}
+def _patterns_by_spelling() -> dict[str, dict[str, list[tuple[int, re.Pattern[str] | None]]]]:
+    """By their written proclitics and their enclitic; each with the shape that its stem must have, if any."""
+    index: dict[str, dict[str, list[tuple[int, re.Pattern[str] | None]]]] = {}
     for number, (proclitics, written, enclitic) in enumerate(PATTERNS):
-        first_letters = _IMPERFECT_STARTS if "س" in proclitics else "ل" if "" in written else ""
-        index.setdefault("".join(written), {}).setdefault(enclitic, []).append((number, first_letters))
+        shape = _IMPERFECT if "س" in proclitics else _LAM if "" in written else None
+        index.setdefault("".join(written), {}).setdefault(enclitic, []).append((number, shape))
     return index
 
 
