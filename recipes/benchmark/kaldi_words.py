@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import time
 from collections import Counter
 from typing import NamedTuple
 
@@ -22,7 +21,7 @@ _STEPS = """fstcompile words/L.txt | fstarcsort --sort_type=olabel >words/L.fst
 
 
 class Cost(NamedTuple):
-    seconds: float
+    seconds: float  # of CPU time, so that waiting for the disk does not count against Kaldi
     megabytes: float
     finished: bool
 
@@ -63,13 +62,13 @@ class KaldiWords:
             (self.folder / name).write_text("".join(f"{line}\n" for line in lines), "utf-8")
 
     def make_graph(self, arpa, gigabytes):
-        start, log = time.perf_counter(), self.folder / "graph.log"
+        log = self.folder / "graph.log"
         with log.open("w") as file:
             command = ["bash", "-eo", "pipefail", "-c", f"ulimit -c 0 -v {gigabytes << 20}; {_STEPS}", str(arpa)]
             _, status, usage = os.wait4(subprocess.Popen(command, cwd=self.kaldi.work, stderr=file).pid, 0)
         if status and "bad_alloc" not in log.read_text(errors="replace"):
             raise SystemExit(f"Kaldi's graph building failed; see {log}")
-        return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024, not status)
+        return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, not status)
 
     def decode(self, part, scale, beam, active):
         """The seconds that it took, and the texts by id."""

@@ -15,6 +15,7 @@ from kaldi_words import KaldiWords
 import hmmrec
 from hmmrec.recognizer.language import other_graphs
 
+PARTS = ["whole", "pruned", "decoding"]
 KALDI_BEAMS = [(85, 300), (100, 700), (130, 1500), (160, 3000), (200, 7000)]
 HMMREC_BEAMS = [(8, 30), (10, 60), (12, 120), (15, 300), (15, 600), (20, 1500)]
 
@@ -32,7 +33,6 @@ def write_text(source, target, transcripts, kaldi):
 
 
 def start_up(name, arpa, lexicon, comparison, kaldi, gigabytes):
-    """Prints a row, and returns whether Kaldi built its graph."""
     work = comparison.work
     for kept in work.glob(f"{arpa.name}.*.compiled"):
         kept.unlink()
@@ -46,7 +46,6 @@ def start_up(name, arpa, lexicon, comparison, kaldi, gigabytes):
         seconds,
         note + "; Kaldi ran out of memory" * (not theirs.finished),
     )
-    return theirs.finished
 
 
 def main():
@@ -58,7 +57,7 @@ def main():
     parser.add_argument("--gigabytes", type=int, default=14, help="the most memory that Kaldi may take")
     parser.add_argument("--scale", type=float, default=0.07, help="Kaldi's acoustic scale")
     parser.add_argument("--ignore", default="")
-    parser.add_argument("--parts", nargs="+", choices=["whole", "pruned"], default=["whole", "pruned"])
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     comparison = Comparison(options := parser.parse_args())
     work, dev, transcripts = options.work.resolve(), comparison.lines["dev"], comparison.transcripts
     kaldi = KaldiSystem(work / "kaldi", transcripts, KaldiOptions(comparison.rtl, 0, 0))
@@ -74,7 +73,9 @@ def main():
     print("| Work | Kaldi | hmmrec | Ratio | |\n| --- | --- | --- | --- | --- |")
     if "whole" in options.parts:
         start_up("the whole 4-gram", whole, lexicon, comparison, kaldi, options.gigabytes)
-    if "pruned" in options.parts and start_up("the pruned one", pruned, lexicon, comparison, kaldi, options.gigabytes):
+    if "pruned" in options.parts:
+        start_up("the pruned one", pruned, lexicon, comparison, kaldi, options.gigabytes)
+    if "decoding" in options.parts:  # with the graph that was built last
         ours = HmmrecSystem(hmmrec.load(work / "model").model, lambda model: other_graphs(model, pruned, lexicon))
         frames, scale = ours.features(dev)[1], options.scale
         kaldi_run, our_run = fastest_runs(
