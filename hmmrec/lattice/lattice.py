@@ -22,6 +22,10 @@ class Lattice(NamedTuple):
     def scores(self, lm_scale: float, insertion_penalty: float) -> np.ndarray:
         return self.visual + lm_scale * (self.lm - insertion_penalty * self.letters)
 
+    def bounds(self, arcs: np.ndarray) -> np.ndarray:
+        """The frames at which consecutive arcs start, and at which the last ends."""
+        return self.frames[np.append(self.source[arcs[:1]], self.target[arcs])] if len(arcs) else self.frames[:1]
+
     def only(self, arcs: np.ndarray) -> "Lattice":
         """With just these arcs, which must be in order and form whole paths, and the nodes that they touch."""
         used = np.zeros(len(self.frames), bool)

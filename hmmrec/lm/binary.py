@@ -35,6 +35,10 @@ class BinaryModel:
         likeliest_last = sorted(_stored_tokens(path), key=self._unigram)
         self._written = {token_name(token, normalise): token for token in likeliest_last}
 
+    @property
+    def order(self) -> int:
+        return int(self._model.order)
+
     def unigrams(self) -> dict[str, float]:
         return {name: 10 ** self._unigram(token) for name, token in self._written.items()}
 

@@ -1,14 +1,16 @@
 """Which language a search reads: the model's own, an ARPA file's, or a list's."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, stamp
+from hmmrec.lattice.rescoring import Rescorer
 from hmmrec.lexicon.lexicon import RESERVED, SPACE_TOKEN, entries_of, escape, read_lexicon, unit_of
 from hmmrec.lm.arpa import read_arpa
+from hmmrec.lm.binary import BinaryModel, is_binary
 from hmmrec.lm.language import Language, any_of, one_of
 from hmmrec.lm.ngrams import NgramModel
 from hmmrec.model.encoding import checksum, ngram_arrays
@@ -58,6 +60,23 @@ def other_graphs(model: Model, lm_file: PathLike | None, lexicon_file: PathLike 
     return Graphs(kept_graph(kept, _digest((setting, stamp(path))), len(model.inventory.letters), build))
 
 
+def rescorer_from(path: PathLike, model: Model, weight: float) -> Rescorer:
+    normalise = model.normalisation
+    lm = BinaryModel(Path(path), normalise) if is_binary(Path(path)) else read_arpa(path, normalise)
+    unigrams, letters = lm.unigrams(), frozenset(model.inventory.letters)
+    _check_gap_token(unigrams, path)
+    entries = entries_of(unigrams, unit_of(list(unigrams)))
+    if (
+        sum(unigrams[e.token] for e in entries if letters.issuperset(e.spelling))
+        < sum(unigrams[e.token] for e in entries) / 2
+    ):
+        examples = " ".join(entry.token for entry in entries[:5])
+        raise HmmrecError(
+            f"the model cannot spell most of {path}, which starts with {examples}; is it for another script?"
+        )
+    return Rescorer(lm, unigrams, weight)
+
+
 def _list_graphs(model: Model, lexicon: Mapping[str, float]) -> Graphs:
     own, tokens, unit = model.language, list(lexicon), unit_of(list(lexicon))
     if (unit == "char") == (own.unit == "char") and 2 * len(own.ngrams.numbers.keys() & tokens) > len(tokens):
@@ -72,7 +91,7 @@ def _list_graphs(model: Model, lexicon: Mapping[str, float]) -> Graphs:
 
 def _arpa_language(model: Model, path: PathLike, lexicon: Mapping[str, float], spelling: NgramModel | None) -> Language:
     lm, tokens = read_arpa(path, model.normalisation), list(lexicon)
-    _check_gap_token(lm, path)
+    _check_gap_token(lm.numbers, path)
     unit = unit_of(lm.tokens)
     if tokens and unit == "char" and unit_of(tokens) == "word":
         raise HmmrecError(f"the lexicon lists words, but {path} is a character model; give a word model or none")
@@ -81,11 +100,11 @@ def _arpa_language(model: Model, path: PathLike, lexicon: Mapping[str, float], s
     return Language(lm, unit, spelling if unit == "word" else None, tokens)
 
 
-def _check_gap_token(lm: NgramModel, path: PathLike) -> None:
+def _check_gap_token(tokens: Collection[str], path: PathLike) -> None:
     """A character model from another toolkit would read lines with no gaps, or with one after every letter."""
-    gaps = [token for token in lm.tokens if token.lower() in _OTHER_GAP_TOKENS]
-    others = [token for token in lm.tokens if token not in (*RESERVED, *gaps)]
-    if gaps and SPACE_TOKEN not in lm.numbers and sum(len(token) == 1 for token in others) > 0.9 * len(others):
+    gaps = [token for token in tokens if token.lower() in _OTHER_GAP_TOKENS]
+    others = [token for token in tokens if token not in (*RESERVED, *gaps)]
+    if gaps and SPACE_TOKEN not in tokens and sum(len(token) == 1 for token in others) > 0.9 * len(others):
         raise HmmrecError(f"{path} seems to be a character model whose gap is {gaps[0]}; rename that to {SPACE_TOKEN}")
 
 

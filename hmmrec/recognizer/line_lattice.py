@@ -19,6 +19,7 @@ from hmmrec.text.bidi import to_logical_order, to_scan_order
 from hmmrec.text.units import MARGIN, Inventory
 
 import os
+
 _POSTERIOR_SCALE = float(os.environ.get("PS", 0.7))  # of scores in the language model's units
 _SECONDS_A_FRAME = 0.01  # by HTK's habit
 
@@ -36,6 +37,7 @@ class LineLattice:
     lattice: WordLattice
     inventory: Inventory
     options: SearchOptions
+    boxes: np.ndarray | None = None  # each frame's left, right, top and bottom in the source image
 
     @classmethod
     def of(cls, found: Hypothesis, inventory: Inventory, options: SearchOptions) -> "LineLattice":
@@ -65,6 +67,10 @@ class LineLattice:
             words[label] = self.inventory.text_of(self.lattice.spelling(arc)).text
         return words
 
+    @property
+    def text(self) -> str:
+        return self._text_of(self.path)
+
     def nbest(self, count: int) -> list[Alternative]:
         """Up to that many different texts, the line's reading first."""
         found = list(islice(best_sequences(self.lattice.arcs, self._merits, NO_WORD), count))
@@ -88,7 +94,9 @@ class LineLattice:
         letters = np.array([inventory.letters.get(letter, -2) for letter in scanned])
         return (
             oracle_errors(arcs, np.where(arcs.label == NO_WORD, SILENT, arcs.label), words),
-            oracle_errors(units, np.where(units.label == MARGIN, SILENT, inventory.letter_of_unit[units.label]), letters),
+            oracle_errors(
+                units, np.where(units.label == MARGIN, SILENT, inventory.letter_of_unit[units.label]), letters
+            ),
         )
 
     def write_slf(self, file: IO[str], name: str) -> None:
@@ -104,7 +112,9 @@ class LineLattice:
         for arc, inner in enumerate(np.split(lattice.inner, lattice.first[1:-1])):
             word = _escaped(self.words[arcs.label[arc]]) or "!NULL"
             file.write(f"J={arc} S={arcs.source[arc]} E={arcs.target[arc]} W={word} a={visual[arc]:.3f} ")
-            file.write(f"l={arcs.lm[arc]:.4f} p={self.posteriors.arcs[arc]:.3g} d=:{''.join(parts[i] for i in inner)}\n")
+            file.write(
+                f"l={arcs.lm[arc]:.4f} p={self.posteriors.arcs[arc]:.3g} d=:{''.join(parts[i] for i in inner)}\n"
+            )
 
     @property
     def _merits(self) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Decoding one writer's lines: a first pass, and a second after fitting the writer to the model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -14,7 +14,6 @@ from hmmrec.hmm.alignment import align_units
 from hmmrec.model.record import Model
 from hmmrec.recognizer.language import Graphs
 from hmmrec.search.decoder import Decoder, Hypothesis, SearchOptions
-from hmmrec.text.bidi import Reordered, to_logical_order
 from hmmrec.text.units import MARGIN, SPACE
 
 # A writer with more lines than this gets several transforms, which bounds memory and lets cores share the work.
@@ -28,16 +27,20 @@ class Passes:
     def __init__(self, model: Model, graphs: Graphs) -> None:
         self.model, self._decoders = model, [Decoder(model.visual, model.inventory, graph) for graph in graphs if graph]
 
-    def decode(self, lines: Sequence[np.ndarray], options: SearchOptions, adapt: bool) -> list[Hypothesis]:
-        if not (adapt and lines and self.model.writer_model):
-            return [self.search(frames, options) for frames in lines]
-        return [self.search(frames, options, self.model.writer_model) for frames in self.fitted(lines, options)]
+    def decode(
+        self, lines: Sequence[np.ndarray], options: SearchOptions, adapt: bool, lattice: bool = False
+    ) -> Iterator[Hypothesis]:
+        emissions = self.model.writer_model if adapt and lines else None
+        for frames in self.fitted(lines, options) if emissions else lines:
+            yield self.search(frames, options, emissions, lattice)
 
-    def search(self, frames: np.ndarray, options: SearchOptions, emissions: Mixtures | None = None) -> Hypothesis:
+    def search(
+        self, frames: np.ndarray, options: SearchOptions, emissions: Mixtures | None = None, lattice: bool = False
+    ) -> Hypothesis:
         """With a list of words, one entry is the answer unless several fit far better."""
-        found = self._decoders[0].decode(frames, options, emissions)
+        found = self._decoders[0].decode(frames, options, emissions, lattice)
         if self._decoders[1:] and (found.units == SPACE).sum() < _SURELY_SEVERAL:
-            single = self._decoders[1].decode(frames, options, emissions)
+            single = self._decoders[1].decode(frames, options, emissions, lattice)
             margin = _SINGLE_ENTRY_MARGIN * options.lm_scale * len(found.units)
             if len(single.units) and (single.log_score > found.log_score - margin or not len(found.units)):
                 return single
@@ -53,10 +56,6 @@ class Passes:
                 found[:] = align_units(self.model.visual, frames, units).states
         transform = self._fitter.fit(np.concatenate(lines), np.concatenate(states))
         return [transform(frames) for frames in lines]
-
-    def text_of(self, hypothesis: Hypothesis) -> Reordered:
-        inventory = self.model.inventory
-        return to_logical_order("".join(inventory.units[unit].letter for unit in hypothesis.units), inventory.direction)
 
     @cached_property
     def _fitter(self) -> WriterFitter:

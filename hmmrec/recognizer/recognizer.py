@@ -5,29 +5,33 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from hmmrec.corpus.images import ImageLike
 from hmmrec.corpus.utterance import Utterance
-from hmmrec.errors import LineError
+from hmmrec.errors import HmmrecError, LineError
+from hmmrec.features.boxes import unit_boxes
 from hmmrec.features.measured_line import MeasuredLine, measure_line
 from hmmrec.files import PathLike
 from hmmrec.hmm.alignment import align_units
 from hmmrec.model.folder import load_model
 from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
-from hmmrec.recognizer.language import other_graphs, own_graphs
+from hmmrec.recognizer.confidence import confidences, cues_of
+from hmmrec.recognizer.language import other_graphs, own_graphs, rescorer_from
+from hmmrec.recognizer.line_lattice import LineLattice
 from hmmrec.recognizer.passes import Passes, by_writer
 from hmmrec.recognizer.reading import Reading, locate
 from hmmrec.search.decoder import Hypothesis
-from hmmrec.text.bidi import to_scan_order
+from hmmrec.text.bidi import Reordered, to_scan_order
 from hmmrec.text.units import GARBAGE
 
 log = logging.getLogger(__name__)
 Outcome = Reading | LineError
 _STRETCH = 1.5  # a line that lacks frames by less than this is crowded, not mislabelled, and is sampled more finely
+Detail = Literal["text", "confidence", "lattice"]
 
 
 def load(
@@ -36,9 +40,13 @@ def load(
     lm: PathLike | None = None,
     lexicon: PathLike | None = None,
     search: Mapping[str, Any] | None = None,
+    rescore: PathLike | None = None,
 ) -> "Recognizer":
-    """Open a model folder. An ARPA file, a word list and search options may replace the model's own."""
-    return Recognizer(load_model(folder), lm=lm, lexicon=lexicon, search=search)
+    """Open a model folder. An ARPA file, a word list and search options may replace the model's own.
+
+    `rescore` is a language model, ARPA or KenLM's binary, for a pass over the lattices.
+    """
+    return Recognizer(load_model(folder), lm=lm, lexicon=lexicon, search=search, rescore=rescore)
 
 
 class Recognizer:
@@ -51,14 +59,19 @@ class Recognizer:
         lm: PathLike | None = None,
         lexicon: PathLike | None = None,
         search: Mapping[str, Any] | None = None,
+        rescore: PathLike | None = None,
     ) -> None:
         self.model, self.search = model, model.search.updated(search or {})
         self._graphs = None if lm is None and lexicon is None else other_graphs(model, lm, lexicon)
+        self._rescorer = None if rescore is None else rescorer_from(rescore, model, self.search.rescore_weight)
         self._unknown_letters: set[str] = set()
 
-    def recognize(self, image: ImageLike) -> Reading:
-        """Read one line, from a file, a Pillow image or an array. Raises LineError if it cannot be read."""
-        (outcome,) = self._recognize([image], adapt=False)
+    def recognize(self, image: ImageLike, detail: Detail = "confidence") -> Reading:
+        """Read one line, from a file, a Pillow image or an array. Raises LineError if it cannot be read.
+
+        `detail` may leave out the confidences ("text"), or add the lattice.
+        """
+        (outcome,) = self._recognize([image], False, _checked(detail))
         if isinstance(outcome, LineError):
             raise outcome
         return outcome
@@ -76,10 +89,10 @@ class Recognizer:
             frames = front_end.frames(line)
         self._name_unknown({letter for letter, unit in zip(scanned.text, units[1:]) if unit == GARBAGE})
         bounds = np.searchsorted(align_units(model.visual, frames, units).places, np.arange(1, len(units)))
-        return locate(text, np.argsort(scanned.source).tolist(), bounds, front_end, line)
+        return locate(Reordered(text, np.argsort(scanned.source).tolist()), bounds, front_end, line)
 
     def recognize_corpus(
-        self, lines: Sequence[Utterance], jobs: int | None = None, adapt: bool = True
+        self, lines: Sequence[Utterance], jobs: int | None = None, adapt: bool = True, detail: Detail = "confidence"
     ) -> Iterator[Outcome]:
         """Each line's reading, or the error that it met, in order. Lines of one writer help each other."""
         adapt = adapt and self.model.writer_model is not None
@@ -87,7 +100,9 @@ class Recognizer:
         self._passes  # noqa: B018 - built once here, not once a thread
 
         def read(group: list[int]) -> list[Outcome]:
-            return self._recognize([lines[index].path for index in group], adapt and bool(lines[group[0]].writer))
+            return self._recognize(
+                [lines[index].path for index in group], adapt and bool(lines[group[0]].writer), _checked(detail)
+            )
 
         waiting: dict[int, Outcome] = {}
         due = 0
@@ -117,8 +132,8 @@ class Recognizer:
             log.warning("%s", graphs.lines.warning)
         return Passes(self.model, graphs)
 
-    def _recognize(self, images: Sequence[ImageLike], adapt: bool) -> list[Outcome]:
-        outcomes: list[Outcome] = [Reading("")] * len(images)
+    def _recognize(self, images: Sequence[ImageLike], adapt: bool, detail: Detail) -> list[Outcome]:
+        outcomes: list[Outcome] = [Reading("", confidence=None if detail == "text" else 1.0)] * len(images)
         written: dict[int, tuple[MeasuredLine, np.ndarray]] = {}
         for index, image in enumerate(images):
             try:
@@ -126,14 +141,31 @@ class Recognizer:
                     written[index] = line, self.model.front_end.frames(line)
             except LineError as error:
                 outcomes[index] = error
-        hypotheses = self._passes.decode([frames for _, frames in written.values()], self.search, adapt)
-        for (index, (line, _)), hypothesis in zip(written.items(), hypotheses):
-            outcomes[index] = self._reading(hypothesis, line)
+        lattices = detail != "text" or self.search.mbr or self._rescorer is not None
+        hypotheses = self._passes.decode([frames for _, frames in written.values()], self.search, adapt, lattices)
+        for (index, (line, _)), found in zip(written.items(), hypotheses):
+            if lattices:
+                outcomes[index] = self._from_lattice(found, line, detail)
+            else:
+                outcomes[index] = locate(
+                    self.model.inventory.text_of(found.units), found.bounds, self.model.front_end, line
+                )
         return outcomes
 
-    def _reading(self, hypothesis: Hypothesis, line: MeasuredLine) -> Reading:
-        logical = self._passes.text_of(hypothesis)
-        return locate(logical.text, logical.source, hypothesis.bounds, self.model.front_end, line)
+    def _from_lattice(self, found: Hypothesis, line: MeasuredLine, detail: Detail) -> Reading:
+        model, lattice = self.model, LineLattice.of(found, self.model.inventory, self.search)
+        lattice = lattice.rescored(self._rescorer) if self._rescorer else lattice
+        cues, units = cues_of(lattice), lattice.lattice.units
+        logical, sure = (
+            model.inventory.text_of(units.label[cues.arcs]),
+            None if detail == "text" else confidences(cues, model),
+        )
+        reading = locate(logical, units.bounds(cues.arcs), model.front_end, line, sure)
+        if detail != "lattice":
+            return reading
+        boxes = unit_boxes(model.front_end, line, np.arange(units.frames[-1] + 1), np.zeros(units.frames[-1], bool))
+        limits = [line.image.width] * 2 + [line.image.height] * 2
+        return replace(reading, lattice=replace(lattice, boxes=np.column_stack(boxes).round().clip(0, limits)))
 
     def _name_unknown(self, letters: set[str]) -> None:
         for letter in sorted(letters - self._unknown_letters):
@@ -141,3 +173,9 @@ class Recognizer:
             log.warning(
                 "the model lacks U+%04X %s; a garbage unit stands in", ord(letter), unicodedata.name(letter, "")
             )
+
+
+def _checked(detail: Detail) -> Detail:
+    if detail not in get_args(Detail):
+        raise HmmrecError(f"detail must be one of {', '.join(get_args(Detail))}, not {detail!r}")
+    return detail

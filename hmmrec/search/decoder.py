@@ -36,6 +36,7 @@ class SearchOptions(Options):
     max_active: int = ranged(600, 1, 10_000_000)
     lattice_beam: float = ranged(10.0, 0, math.inf)
     mbr: bool = False
+    rescore_weight: float = ranged(0.6, 0, 1)
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,7 @@ class Hypothesis:
     @property
     def bounds(self) -> np.ndarray:
         """Unit i covers the frames `bounds[i]` to `bounds[i + 1]`."""
-        arcs = self.lattice.arcs
-        return arcs.frames[arcs.target[np.append(self.path[0], self.letter_arcs)]]
+        return self.lattice.arcs.bounds(self.letter_arcs)
 
 
 class Decoder:

@@ -88,6 +88,7 @@ def _grown(run: Run) -> Model:
         first_language(run, inventory),
         config.search,
         config.transforms.cmllr,
+        calibration=start.calibration,
     )
 
 

@@ -1,8 +1,9 @@
 """The lines that training makes its choices on, and their error rates."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,10 +15,11 @@ from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
 from hmmrec.recognizer.language import Graphs
 from hmmrec.recognizer.passes import Passes, by_writer
-from hmmrec.search.decoder import SearchOptions
+from hmmrec.search.decoder import Hypothesis, SearchOptions
 from hmmrec.search.graph import compile_graph
 from hmmrec.training.lines import Transcribed, letters_in
 
+Result = TypeVar("Result")
 _QUICK_ACTIVE = 0.5  # choices between settings hardly notice a few more search errors
 
 
@@ -37,20 +39,33 @@ class DevSet:
     def quick(options: SearchOptions) -> SearchOptions:
         return replace(options, max_active=max(1, int(_QUICK_ACTIVE * options.max_active)))
 
+    def read(
+        self,
+        passes: Passes,
+        options: SearchOptions,
+        use: Callable[[Transcribed, Hypothesis], Result],
+        lattice: bool = False,
+    ) -> list[Result]:
+        """Decode every line, and keep what `use` makes of it."""
+
+        def decode(index: int) -> Result:
+            emissions = passes.model.writer_model if self.fitted and self.lines[index].utterance.writer else None
+            return use(self.lines[index], passes.search(self.frames[index], options, emissions, lattice))
+
+        return list(self.executor.map(decode, range(len(self.lines)), "reading dev"))
+
     def error_rates(self, passes: Passes, options: SearchOptions) -> tuple[float, float]:
-        """WER and CER, in percent."""
+        """WER and CER of the best paths, in percent."""
+        return self.rates_of(
+            self.read(passes, options, lambda _, found: passes.model.inventory.text_of(found.units).text)
+        )
+
+    def rates_of(self, texts: Sequence[str]) -> tuple[float, float]:
         deleted = dict.fromkeys(map(ord, self.ignore))
-
-        def errors(index: int) -> np.ndarray:
-            line = self.lines[index]
-            emissions = passes.model.writer_model if self.fitted and line.utterance.writer else None
-            words = (
-                passes.text_of(passes.search(self.frames[index], options, emissions)).text.translate(deleted).split()
-            )
-            return np.array([edit_distance(line.text.split(), words), edit_distance(line.text, " ".join(words))])
-
-        words, letters = self.executor.sum(errors, range(len(self.lines)), "reading dev").tolist()
-        return 100 * words / sum(len(line.text.split()) for line in self.lines), 100 * letters / letters_in(self.lines)
+        pairs = [(line.text, text.translate(deleted).split()) for line, text in zip(self.lines, texts, strict=True)]
+        words = sum(edit_distance(truth.split(), read) for truth, read in pairs)
+        letters = sum(edit_distance(truth, " ".join(read)) for truth, read in pairs)
+        return 100 * words / sum(len(truth.split()) for truth, _ in pairs), 100 * letters / letters_in(self.lines)
 
     def fitted_to_writers(self, passes: Passes, options: SearchOptions) -> "DevSet":
         writers, frames = [line.utterance.writer for line in self.lines], list(self.frames)

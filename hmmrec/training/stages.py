@@ -104,18 +104,10 @@ def tuning(run: Run, model: Model) -> Model:
         return model
     if dev.ignore:
         log.info("the dev transcripts never have %s, so tuning ignores it", " ".join(dev.ignore))
-    tuned = tune(model, dev, run.job.fixed)
-    log.info(
-        "dev CER %.2f%% with LM scale %g and insertion penalty %g",
-        tuned.cer,
-        tuned.search.lm_scale,
-        tuned.search.insertion_penalty,
-    )
-    report = {
-        "tuned on": f"{len(dev.lines)} {'held-out' if run.job.held_out else 'dev'} lines, with {tuned.cer:.2f}% CER"
-    }
-    model = replace(model, search=tuned.search, training=model.training | report)
-    return model if tuned.adapt else replace(model, second_pass=False, adapted=None)
+    model, cer = tune(model, dev, run.job.fixed)
+    search, kind = model.search, "held-out" if run.job.held_out else "dev"
+    log.info("dev CER %.2f%% with LM scale %g and insertion penalty %g", cer, search.lm_scale, search.insertion_penalty)
+    return replace(model, training=model.training | {"tuned on": f"{len(dev.lines)} {kind} lines, with {cer:.2f}% CER"})
 
 
 def held_out_lines(run: Run, model: Model) -> Model:

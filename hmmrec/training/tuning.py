@@ -1,28 +1,25 @@
-"""Choosing the LM scale, the insertion penalty and whether to adapt, on held-out lines."""
+"""Choosing the search's weights, whether to adapt and how to pick a path, on held-out lines."""
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from hmmrec.model.record import Model
-from hmmrec.search.decoder import SearchOptions
+from hmmrec.recognizer.line_lattice import LineLattice
+from hmmrec.recognizer.passes import Passes
+from hmmrec.search.decoder import Hypothesis, SearchOptions
+from hmmrec.training.calibration import Examples, calibrate, examples_of
 from hmmrec.training.dev_set import DevSet
+from hmmrec.training.lines import Transcribed
 
 log = logging.getLogger(__name__)
 _SCALE_STEP, _PENALTY_STEP, _MOST_STEPS = 1.25, 0.6, 8
 
 
-@dataclass(frozen=True)
-class Tuned:
-    search: SearchOptions
-    adapt: bool
-    cer: float
-
-
-def tune(model: Model, dev: DevSet, fixed: set[str]) -> Tuned:
-    """Search options named in `fixed` keep their values."""
+def tune(model: Model, dev: DevSet, fixed: set[str]) -> tuple[Model, float]:
+    """The model with its search settled and its confidences calibrated, and its CER. Options in `fixed` stay."""
     passes = dev.passes(model)
 
     def cer(options: SearchOptions) -> float:
@@ -31,11 +28,31 @@ def tune(model: Model, dev: DevSet, fixed: set[str]) -> Tuned:
         return rate
 
     best, rate = _descend(cer, dev.quick(model.search), fixed)
-    adapt = model.writer_model is not None
-    if adapt and any(line.utterance.writer for line in dev.lines):
-        adapted_rate = dev.fitted_to_writers(passes, best).error_rates(passes, best)[1]
-        adapt, rate = adapted_rate < rate, min(adapted_rate, rate)
-    return Tuned(replace(best, max_active=model.search.max_active), adapt, rate)
+    model = replace(model, search=replace(best, max_active=model.search.max_active))
+    if model.writer_model is not None and any(line.utterance.writer for line in dev.lines):
+        fitted = dev.fitted_to_writers(passes, best)
+        if fitted.error_rates(passes, best)[1] < rate:
+            dev = fitted
+        else:
+            model = replace(model, second_pass=False, adapted=None)
+    return _settle_lattices(model, dev, passes, "mbr" in fixed)
+
+
+def _settle_lattices(model: Model, dev: DevSet, passes: Passes, fixed: bool) -> tuple[Model, float]:
+    """Choose between the best path and the one of least risk, and calibrate the confidences of the winner."""
+    choices = [model.search] if fixed else [replace(model.search, mbr=mbr) for mbr in (False, True)]
+
+    def outcomes(line: Transcribed, found: Hypothesis) -> list[tuple[str, tuple[Examples, Examples]]]:
+        lattice = LineLattice.of(found, model.inventory, model.search)
+        ways = (replace(lattice, options=options) for options in choices)
+        return [(way.text, examples_of(way, line.text, dev.ignore)) for way in ways]
+
+    by_choice = list(zip(*dev.read(passes, model.search, outcomes, lattice=True)))
+    rates = [dev.rates_of([text for text, _ in lines]) for lines in by_choice]
+    log.debug("WER and CER without and with minimum Bayes risk: %s", rates)
+    winner = int(np.argmin(np.prod(rates, axis=1)))
+    calibration = calibrate([examples for _, examples in by_choice[winner]])
+    return replace(model, search=choices[winner], calibration=calibration), rates[winner][1]
 
 
 def _descend(

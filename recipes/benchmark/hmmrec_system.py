@@ -39,7 +39,10 @@ class HmmrecSystem:
         passes = Passes(model, self.graphs_of(model))
         for group in by_writer([line.writer for line in lines]):
             found = passes.decode([frames[index] for index in group], replace(model.search, **changes), adapt)
-            texts |= {lines[index].id: passes.text_of(hypothesis).text for index, hypothesis in zip(group, found)}
+            texts |= {
+                lines[index].id: model.inventory.text_of(hypothesis.units).text
+                for index, hypothesis in zip(group, found)
+            }
         return time.perf_counter() - start, texts
 
 
