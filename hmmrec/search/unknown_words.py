@@ -5,6 +5,15 @@ The character model's states and tokens are appended to the word model's automat
 gap and the end of the line. After a spelled word, the word model remembers `<unk>` and nothing before it.
 """
 
+import numpy as np
+
+from hmmrec.lexicon.lexicon import END, SPACE_TOKEN, START, UNKNOWN
+from hmmrec.lm.automaton import Automaton, build_automaton
+from hmmrec.lm.ngrams import NEVER, ROOT, NgramModel
+from hmmrec.search.prefix_tree import AFTER_GAP, FINISHED, SPELLING, PrefixTree, new_edges
+from hmmrec.text.bidi import bridged_runs, run_kind, token_in_scan_order
+from hmmrec.text.units import MARGIN, SPACE, Inventory
+
 
 def with_spelling(
     tree: PrefixTree, lm: Automaton, words: NgramModel, spelling: NgramModel, inventory: Inventory
