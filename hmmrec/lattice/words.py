@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmrec.compiled.buffers import offsets
-from hmmrec.compiled.jit import inline, kernel
+from hmmrec.compiled.jit import inline, int64, kernel
 from hmmrec.lattice.lattice import Lattice, ranges
 from hmmrec.lattice.paths import best_scores, within_beam
 from hmmrec.text.units import MARGIN, SPACE
@@ -80,9 +80,9 @@ def words_of(units: Lattice, lm_scale: float, insertion_penalty: float, beam: fl
 @kernel
 def _pass_strings(units: Lattice, scores: np.ndarray, work: _Work) -> int:
     """Fill `work.words`, and return their number."""
-    strings, words, arc, end = work.strings, 0, 0, 0
+    strings, words, arc, end = work.strings, int64(0), int64(0), int64(0)
     for node in range(len(units.frames)):
-        work.first[node], opening = end, -np.inf if node else 0.0
+        work.first[node], opening = end, np.float64(-np.inf if node else 0.0)
         while arc < len(scores) and units.target[arc] == node:
             is_gap = units.label[arc] == MARGIN or units.label[arc] == SPACE
             for before in range(work.first[units.source[arc]], work.first[units.source[arc] + 1]):
@@ -95,7 +95,9 @@ def _pass_strings(units: Lattice, scores: np.ndarray, work: _Work) -> int:
                 if is_gap or node == len(units.frames) - 1:
                     _extend(work.words, words, strings, before, arc, score, key)
                     words, opening = words + 1, max(opening, score)
-                elif (place := _place(strings, work.first[node], end, strings[before].start, key, score)) != _NONE:
+                    continue
+                place = _place(strings, work.first[node], end, strings[before].start, key, score)
+                if place != _NONE:
                     _extend(strings, place, strings, before, arc, score, key)
                     end = max(end, place + 1)
             arc += 1
