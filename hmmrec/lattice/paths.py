@@ -81,7 +81,8 @@ def _sum_paths(
 ) -> None:
     for step in range(len(scores)):
         arc = step if forward else len(scores) - 1 - step
-        if (arriving := totals[known[arc]] + scores[arc]) > -np.inf:
+        arriving = totals[known[arc]] + scores[arc]
+        if arriving > -np.inf:
             totals[reached[arc]], share = _added(totals[reached[arc]], arriving)
             means[reached[arc]] += share * (means[known[arc]] + costs[arc] - means[reached[arc]])
 
