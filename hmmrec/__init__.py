@@ -8,17 +8,33 @@ from hmmrec.errors import HmmrecError, LineError
 if TYPE_CHECKING:
     from hmmrec.corpus.reading import read_corpus
     from hmmrec.evaluation.scoring import score
+    from hmmrec.keywords.index import load_index
+    from hmmrec.keywords.indexing import build_index
     from hmmrec.recognizer.reading import Reading, Span
     from hmmrec.recognizer.recognizer import Recognizer, load
     from hmmrec.training.api import train
 
 __version__ = "0.1.0"
-__all__ = ["HmmrecError", "LineError", "Reading", "Recognizer", "Span", "load", "read_corpus", "score", "train"]
+__all__ = [
+    "HmmrecError",
+    "LineError",
+    "Reading",
+    "Recognizer",
+    "Span",
+    "build_index",
+    "load",
+    "load_index",
+    "read_corpus",
+    "score",
+    "train",
+]
 
 # Imported on first use, so that `hmmrec --help` and `hmmrec score` do not wait for Numba.
 _HOMES = {
     "read_corpus": "corpus.reading",
     "score": "evaluation.scoring",
+    "load_index": "keywords.index",
+    "build_index": "keywords.indexing",
     "Reading": "recognizer.reading",
     "Span": "recognizer.reading",
     "Recognizer": "recognizer.recognizer",

@@ -1,23 +1,38 @@
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hmmrec.cli.shared import Jobs, ModelFolder, Output, Overwrite, successes
+from hmmrec.cli.shared import Inputs, Jobs, LanguageModel, ModelFolder, Output, Overwrite, successes
 from hmmrec.files import text_output
+
+
+class Format(StrEnum):
+    tsv = "tsv"
+    json = "json"
 
 
 def decode(
     model: ModelFolder,
-    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Corpora, folders or line images.")],
-    lm: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An ARPA language model over characters or words.")
+    inputs: Inputs,
+    lm: LanguageModel = None,
+    lexicon: Annotated[Path | None, typer.Option(metavar="FILE", help="Read only these entries, one a line.")] = None,
+    form: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="json adds words, boxes and confidences.")
+    ] = Format.tsv,
+    nbest: Annotated[int | None, typer.Option(min=1, max=10_000, metavar="N", help="Give the N best texts.")] = None,
+    lattices: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write each line's lattice as SLF.")] = None,
+    rescore: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An ARPA or binary KenLM model for a pass over the lattices.")
     ] = None,
-    lexicon: Annotated[Path | None, typer.Option(metavar="FILE", help="Read only these words, one a line.")] = None,
+    rescore_weight: Annotated[float | None, typer.Option(help="Its share, from 0 to 1.  [default: 0.6]")] = None,
     lm_scale: Annotated[float | None, typer.Option(help="Replace the tuned weight of the language model.")] = None,
     insertion_penalty: Annotated[float | None, typer.Option(help="Replace the tuned cost of each letter.")] = None,
     beam: Annotated[float | None, typer.Option(help="Wider is slower and makes fewer search errors.")] = None,
     max_active: Annotated[int | None, typer.Option(help="The most hypotheses to keep at a frame.")] = None,
+    lattice_beam: Annotated[float | None, typer.Option(help="Wider gives deeper lattices.")] = None,
+    mbr: Annotated[bool | None, typer.Option(help="Choose the text of least risk.  [default: as tuned]")] = None,
     adapt: Annotated[bool, typer.Option(help="Decode a named writer's lines again, fitted to the model.")] = True,
     output: Output = None,
     overwrite: Overwrite = False,
@@ -25,11 +40,17 @@ def decode(
 ) -> None:
     """Read line images, and print id<TAB>text."""
     from hmmrec.corpus.reading import read_inputs
-    from hmmrec.recognizer.recognizer import load
+    from hmmrec.recognizer.output import LatticeFolder, as_json, as_rows
+    from hmmrec.recognizer.recognizer import Detail, load
 
     search = {"lm_scale": lm_scale, "insertion_penalty": insertion_penalty, "beam": beam, "max_active": max_active}
+    search |= {"lattice_beam": lattice_beam, "mbr": mbr, "rescore_weight": rescore_weight}
+    search = {name: value for name, value in search.items() if value is not None}
+    detail: Detail = "lattice" if nbest or lattices else "confidence" if form == Format.json else "text"
     with text_output(output, overwrite) as file:
-        lines = read_inputs(inputs)
-        recognizer = load(model, lm=lm, lexicon=lexicon, search={k: v for k, v in search.items() if v is not None})
-        for line, reading in successes(lines, recognizer.recognize_corpus(lines, jobs, adapt), "read"):
-            print(line.id, reading.text, sep="\t", file=file)
+        lines, recognizer = read_inputs(inputs), load(model, lm=lm, lexicon=lexicon, search=search, rescore=rescore)
+        folder = lattices and LatticeFolder(lattices, [line.id for line in lines], overwrite)
+        for line, reading in successes(lines, recognizer.recognize_corpus(lines, jobs, adapt, detail), "read"):
+            print((as_json if form == Format.json else as_rows)(line.id, reading, nbest), file=file)
+            if folder:
+                folder.write(line.id, reading)

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from hmmrec import __version__
-from hmmrec.cli import align, decode, info, lexicon, lexicon_build, lm, score, synth, train
+from hmmrec.cli import align, decode, info, lexicon, lexicon_build, lm, score, search, synth, train
 from hmmrec.errors import HmmrecError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -18,6 +18,7 @@ for command in (train.train, decode.decode, align.align, score.score, info.info,
 lexicon.app.command()(lexicon_build.build)
 app.add_typer(lexicon.app, name="lexicon")
 app.add_typer(lm.app, name="lm")
+app.add_typer(search.app, name="search")
 
 
 class _StandardError(logging.Handler):

@@ -19,7 +19,7 @@ from hmmrec.files import PathLike, replacing
 from hmmrec.model.checks import check_model
 from hmmrec.model.encoding import FORMAT_VERSION, checksum, decode, encode
 from hmmrec.model.record import Model
-from hmmrec.search.graph_file import is_graph_file
+from hmmrec.search.graph_file import GRAPH_FILE
 
 DESCRIPTION = "model.json"
 COMPILED = "lm.compiled"
@@ -44,7 +44,7 @@ def save_model(model: Model, folder: Path) -> Model:
         scratch.write_text("{\n" + ",\n".join(rows) + "\n}\n", "utf-8")
     if previous != name and _ARRAYS.fullmatch(previous):
         (folder / previous).unlink(missing_ok=True)
-        if is_graph_file(folder / COMPILED):
+        if GRAPH_FILE.is_at(folder / COMPILED):
             (folder / COMPILED).unlink()
     return _stored_in(folder / name, model)
 

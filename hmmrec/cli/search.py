@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hmmrec.cli.shared import Inputs, Jobs, LanguageModel, ModelFolder, Output, Overwrite, successes
+from hmmrec.files import check_output, text_output
+
+app = typer.Typer(help="Find words and phrases in a collection.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.command()
+def index(
+    model: ModelFolder,
+    inputs: Inputs,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="INDEX", help="The file to write.")],
+    lm: LanguageModel = None,
+    overwrite: Overwrite = False,
+    jobs: Jobs = None,
+) -> None:
+    """Read a collection once, and keep every word that it may hold."""
+    from hmmrec.corpus.reading import read_inputs
+    from hmmrec.keywords.indexing import build_index
+    from hmmrec.recognizer.recognizer import load
+
+    check_output(output, overwrite)
+    lines, recognizer = read_inputs(inputs), load(model, lm=lm)
+    readings = successes(lines, recognizer.recognize_corpus(lines, jobs, detail="lattice"), "read")
+    build_index(((line.id, reading) for line, reading in readings), recognizer.model.inventory).save(output)
+
+
+@app.command()
+def query(
+    index: Annotated[Path, typer.Argument(metavar="INDEX", help="What `index` wrote.")],
+    queries: Annotated[list[str], typer.Argument(metavar="QUERY...", help="Words, or phrases in quotes.")],
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="The most places for each query.")] = None,
+    threshold: Annotated[float, typer.Option(min=0, max=1, metavar="P", help="The least probability.")] = 0.0,
+    output: Output = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Print query, id, probability, left, right, top and bottom, from the likeliest place down."""
+    from hmmrec.keywords.index import load_index
+
+    with text_output(output, overwrite) as file:
+        loaded = load_index(index)
+        for text in queries:
+            name = " ".join(text.split())
+            file.writelines(
+                f"{name}\t{hit.id}\t{hit.probability:.4g}\t{hit.left}\t{hit.right}\t{hit.top}\t{hit.bottom}\n"
+                for hit in loaded.search(text, limit, threshold)
+            )

@@ -1,0 +1,1 @@
+"""Keyword search in a collection that was read once."""
