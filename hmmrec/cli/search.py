@@ -26,7 +26,7 @@ def index(
     check_output(output, overwrite)
     lines, recognizer = read_inputs(inputs), load(model, lm=lm)
     readings = successes(lines, recognizer.recognize_corpus(lines, jobs, detail="lattice"), "read")
-    build_index(((line.id, reading) for line, reading in readings), recognizer.model.inventory).save(output)
+    build_index((line.id, reading) for line, reading in readings).save(output)
 
 
 @app.command()

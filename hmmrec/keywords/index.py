@@ -22,11 +22,7 @@ PLACE = np.dtype(
 )
 INDEX_FILE = ArrayFile(b"hmmrec keyword index\n", [np.dtype("<u8"), PLACE])
 MAX_QUERY = 500  # characters
-import os
 
-_ONE_EDIT = float(
-    os.environ.get("EDIT", 0.003)
-)  # the chance that a word which was read one letter off is the wanted one
 _NEXT_WORD = 10  # frames by which two words of a phrase may miss each other
 _FOLD = Normalisation("NFKC", vowel_marks=False)
 _EDGE_PUNCTUATION = regex.compile(r"^\p{P}+|\p{P}+$|\u0640")
@@ -47,7 +43,6 @@ class Index:
     """`keys` are sorted, and `places[i]` is a place of the word whose key is `keys[i]`."""
 
     ids: Sequence[str]
-    letters: str
     direction: Direction
     keys: np.ndarray
     places: np.ndarray
@@ -71,17 +66,12 @@ class Index:
         return [Hit(self.ids[line], *rest) for line, *rest in fields]
 
     def _places(self, word: str) -> np.ndarray:
-        """By line and frame. Words one edit away count for a little, since a lattice may have lost the right one."""
-        keys = keys_of([word, *_one_edit_from(word, self.letters)])
-        starts, ends = (np.searchsorted(self.keys, keys, side) for side in ("left", "right"))
-        found = np.concatenate(
-            [self.places[start:end] for start, end in zip(starts, ends) if start < end] or [self.places[:0]]
-        )
-        found["probability"][ends[0] - starts[0] :] *= _ONE_EDIT
-        return merged(found, found["line"])[0]
+        """By line and frame."""
+        (key,) = keys_of([word])
+        return self.places[np.searchsorted(self.keys, key) : np.searchsorted(self.keys, key, "right")]
 
     def save(self, path: Path) -> None:
-        header = {"version": FORMAT_VERSION, "direction": self.direction, "letters": self.letters, "ids": self.ids}
+        header = {"version": FORMAT_VERSION, "direction": self.direction, "ids": self.ids}
         INDEX_FILE.write(path, header, [self.keys, self.places])
 
 
@@ -92,7 +82,7 @@ def load_index(path: PathLike) -> Index:
             raise HmmrecError(f"{path} has format version {header['version']}, from a newer hmmrec; upgrade to read it")
         if len(keys) != len(places) or header["direction"] not in ("ltr", "rtl"):
             raise ValueError("its parts do not fit")
-        return Index(list(header["ids"]), str(header["letters"]), header["direction"], keys, places)
+        return Index(list(header["ids"]), header["direction"], keys, places)
     except OSError as error:
         raise HmmrecError(f"{path}: cannot be read: {error.strerror}") from error
     except (ValueError, TypeError, LookupError) as error:
@@ -110,19 +100,6 @@ def keys_of(words: Iterable[str]) -> np.ndarray:
     )
 
 
-def merged(places: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Places of one group that overlap become the likeliest of them, with their sum. Also returns which those are."""
-    base = groups.astype(np.int64) << 16
-    order = np.argsort(base + places["start"], kind="stable")
-    starts, ends = (base + places["start"])[order], np.maximum.accumulate((base + places["end"])[order])
-    cluster = np.cumsum(starts >= np.append(-1, ends[:-1])[: len(ends)]) - 1
-    ranked = np.lexsort((-places["probability"][order], cluster))
-    best = order[ranked[np.flatnonzero(np.diff(cluster, prepend=-1))]]
-    kept = places[best]
-    kept["probability"] = np.bincount(cluster, places["probability"][order]).clip(0, 1)
-    return kept, best
-
-
 def _followed(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The places of `first` that one of `second` comes right after, as one. Both are in order and do not overlap."""
     starts = (second["line"].astype(np.int64) << 17) + second["start"]
@@ -135,8 +112,3 @@ def _followed(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     both["end"], both["next"] = second["end"], second["next"]
     both["probability"] *= second["probability"]
     return both
-
-
-def _one_edit_from(word: str, letters: str) -> set[str]:
-    cuts = [(word[:place], word[place + gone :]) for place in range(len(word) + 1) for gone in (0, 1)]
-    return {before + letter + after for before, after in cuts for letter in ("", *letters)} - {word, ""}

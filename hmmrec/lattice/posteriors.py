@@ -7,10 +7,8 @@ import numpy as np
 from hmmrec.lattice.paths import expectation
 from hmmrec.lattice.words import NO_WORD, WordLattice
 
-import os
-
-_EVEN = float(os.environ.get("EVEN", 0.5))  # a letter or word that is less likely than this is better left out
-_WORDS = float(os.environ.get("WORDS", 1))
+_EVEN = 0.5  # a letter or word that is less likely than this is better left out
+_WORDS = 3  # letters that a word is worth beside its own
 
 
 @dataclass(frozen=True)

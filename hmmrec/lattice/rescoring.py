@@ -60,7 +60,7 @@ class Rescorer:
         return lattice.rearranged(new.only(whole), origin[whole])
 
     def _steps(self, wanted: set[tuple[History, str]], ends: bool) -> dict[tuple[History, str], tuple[History, float]]:
-        """For each history and word: the next history, and the word's log probability, with the line's end if it `ends`."""
+        """For each history and word: the next history, and the log probability, with the line's end if it `ends`."""
         gap, remembered = self.tokeniser.gap, max(self.lm.order - 1, 1)
         rows = {
             (history, word): (*history, *[gap] * bool(history and word and gap), *self.tokeniser.sentence(word))

@@ -15,7 +15,8 @@ from hmmrec.text.units import Inventory
 
 # What a confidence is computed from: see recognizer.confidence. The last two concern one letter, the others its word.
 CUES = (
-    *("one", "word", "word share", "weakest letter", "mean letter", "neighbours", "line", "length", "language", "fit"),
+    *("one", "word", "word share", "weakest letter", "weaker gap", "neighbours", "line", "length", "language"),
+    *("worst fit", "longest letter"),
     *("letter", "letter share"),
 )
 

@@ -19,25 +19,27 @@ class Cues(NamedTuple):
     rows: np.ndarray
 
 
-def cues_of(line: LineLattice) -> Cues:
+def cues_of(line: LineLattice, model: Model) -> Cues:
     """The columns are `CUES`."""
     lattice, path, posteriors = line.lattice, line.path, line.posteriors
-    inner, sizes = lattice.unit_arcs(path), lattice.first[path + 1] - lattice.first[path]
-    starts, labels, letters = np.cumsum(sizes) - sizes, lattice.units.label[inner], posteriors.letters[inner]
-    arcs, sure = lattice.arcs, np.where(lattice.arcs.label[path] == NO_WORD, 1, posteriors.words[path])
-    durations = np.maximum(arcs.frames[arcs.target[path]] - arcs.frames[arcs.source[path]], 1)
-    fit = arcs.visual[path] / durations - arcs.visual[path].sum() / durations.sum()
+    inner, sizes, units = lattice.unit_arcs(path), lattice.first[path + 1] - lattice.first[path], lattice.units
+    starts, labels, letters = np.cumsum(sizes) - sizes, units.label[inner], posteriors.letters[inner]
+    sure, gaps = np.where(lattice.arcs.label[path] == NO_WORD, 1, posteriors.words[path]), letters[starts + sizes - 1]
+    frames = np.maximum(units.frames[units.target[inner]] - units.frames[units.source[inner]], 1)
+    fit = (units.visual[inner] / frames - units.visual[inner].sum() / frames.sum()) / line.options.lm_scale
+    stretch = np.log(frames / model.visual.topology.lengths[labels])
     columns = {
         "one": 1,
         "word": _log_odds(sure),
         "word share": sure,
         "weakest letter": _log_odds(np.minimum.reduceat(letters, starts)),
-        "mean letter": np.add.reduceat(letters, starts) / sizes,
+        "weaker gap": _log_odds(np.minimum(gaps, np.append(1, gaps[:-1]))),
         "neighbours": (np.append(1, sure[:-1]) + np.append(sure[1:], 1)) / 2,
         "line": np.log(1.001 - letters.mean()),
-        "length": np.log(np.maximum(np.add.reduceat(is_letter(labels), starts, dtype=int), 1)),
-        "language": arcs.lm[path] / sizes,
-        "fit": np.clip(fit / line.options.lm_scale, -1, 1),
+        "length": np.log(sizes),
+        "language": np.maximum(lattice.arcs.lm[path] / sizes, -10),
+        "worst fit": np.maximum(np.minimum.reduceat(fit, starts), -3),
+        "longest letter": np.maximum.reduceat(np.where(is_letter(labels), stretch - stretch.mean(), -1), starts),
     }
     rows = np.empty((len(path), len(CUES)))
     for number, name in enumerate(CUES[: len(columns)]):

@@ -39,25 +39,24 @@ def own_graphs(model: Model) -> Graphs:
 
 def other_graphs(model: Model, lm_file: PathLike | None, lexicon_file: PathLike | None) -> Graphs:
     """Both files go through the model's normalisation."""
-    lexicon = {} if lexicon_file is None else read_lexicon(lexicon_file, model.normalisation)
-    if any(" " in entry for entry in lexicon):
-        if lm_file is not None:
-            raise HmmrecError(f"{lexicon_file} has entries of several words, so it is a closed list and takes no LM")
-        return Graphs(compile_graph(one_of(list(map(escape, lexicon))), model.inventory))
     if lm_file is None:
-        return _list_graphs(model, lexicon)
-
-    own = model.language
-    spelling = None if lexicon else own.ngrams if own.unit == "char" else own.spelling
-    setting = (model.inventory, model.normalisation, list(lexicon), spelling and checksum(ngram_arrays("", spelling)))
+        assert lexicon_file is not None
+        return _list_graphs(model, read_lexicon(lexicon_file, model.normalisation))
+    own, files = model.language, [Path(file) for file in (lm_file, lexicon_file) if file is not None]
+    spelling = None if lexicon_file else own.ngrams if own.unit == "char" else own.spelling
 
     def build() -> Graph:
-        return compile_graph(_arpa_language(model, lm_file, lexicon, spelling), model.inventory)
+        tokens = list(read_lexicon(lexicon_file, model.normalisation)) if lexicon_file else []
+        if any(" " in entry for entry in tokens):
+            raise HmmrecError(f"{lexicon_file} has entries of several words, so it is a closed list and takes no LM")
+        return compile_graph(_arpa_language(model, lm_file, tokens, spelling), model.inventory)
 
-    if not (path := Path(lm_file)).is_file():
+    if not all(file.is_file() for file in files):
         return Graphs(build())
-    kept = path.with_name(f"{path.name}.{_digest(setting)[:8]}.compiled")
-    return Graphs(kept_graph(kept, _digest((setting, stamp(path))), len(model.inventory.letters), build))
+    setting = (list(model.inventory.letters), model.inventory.direction, model.normalisation, [f.name for f in files])
+    name = _digest((setting, checksum(ngram_arrays("", spelling))))
+    kept, source = files[0].with_name(f"{files[0].name}.{name[:8]}.compiled"), _digest((name, *map(stamp, files)))
+    return Graphs(kept_graph(kept, source, len(model.inventory.letters), build))
 
 
 def rescorer_from(path: PathLike, model: Model, weight: float) -> Rescorer:
@@ -78,6 +77,8 @@ def rescorer_from(path: PathLike, model: Model, weight: float) -> Rescorer:
 
 
 def _list_graphs(model: Model, lexicon: Mapping[str, float]) -> Graphs:
+    if any(" " in entry for entry in lexicon):
+        return Graphs(compile_graph(one_of(list(map(escape, lexicon))), model.inventory))
     own, tokens, unit = model.language, list(lexicon), unit_of(list(lexicon))
     if (unit == "char") == (own.unit == "char") and 2 * len(own.ngrams.numbers.keys() & tokens) > len(tokens):
         language = Language(own.ngrams, own.unit, lexicon=tokens)
@@ -89,8 +90,8 @@ def _list_graphs(model: Model, lexicon: Mapping[str, float]) -> Graphs:
     return Graphs(lines, compile_graph(one_of([entry.token for entry in entries]), model.inventory) if plain else None)
 
 
-def _arpa_language(model: Model, path: PathLike, lexicon: Mapping[str, float], spelling: NgramModel | None) -> Language:
-    lm, tokens = read_arpa(path, model.normalisation), list(lexicon)
+def _arpa_language(model: Model, path: PathLike, tokens: list[str], spelling: NgramModel | None) -> Language:
+    lm = read_arpa(path, model.normalisation)
     _check_gap_token(lm.numbers, path)
     unit = unit_of(lm.tokens)
     if tokens and unit == "char" and unit_of(tokens) == "word":

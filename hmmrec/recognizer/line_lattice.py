@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 
 from hmmrec.lattice.nbest import best_sequences
-from hmmrec.lattice.oracle import SILENT, oracle_errors
+from hmmrec.lattice.oracle import oracle_errors
 from hmmrec.lattice.paths import best_path, within_beam
 from hmmrec.lattice.posteriors import Posteriors, gains, posteriors_of
 from hmmrec.lattice.rescoring import Rescorer
@@ -18,9 +18,7 @@ from hmmrec.search.decoder import Hypothesis, SearchOptions
 from hmmrec.text.bidi import to_logical_order, to_scan_order
 from hmmrec.text.units import MARGIN, Inventory
 
-import os
-
-_POSTERIOR_SCALE = float(os.environ.get("PS", 0.7))  # of scores in the language model's units
+_POSTERIOR_SCALE = 0.75  # of scores in the language model's units
 _SECONDS_A_FRAME = 0.01  # by HTK's habit
 
 
@@ -85,19 +83,19 @@ class LineLattice:
         weights = self.options.lm_scale, self.options.insertion_penalty
         return replace(self, lattice=rescorer(self.lattice, self.words, *weights)).pruned(self.options.lattice_beam)
 
-    def oracle_errors(self, text: str) -> tuple[int, int]:
-        """The fewest word errors, and the fewest character errors, that any path makes against a normalised text."""
-        inventory, arcs, units = self.inventory, self.lattice.arcs, self.lattice.units
-        scanned, direction = to_scan_order(text, inventory.direction).text, inventory.direction
-        labels = {word: label for label, word in enumerate(self.words)}
-        words = np.array([labels.get(to_logical_order(word, direction).text, -2) for word in scanned.split()])
-        letters = np.array([inventory.letters.get(letter, -2) for letter in scanned])
-        return (
-            oracle_errors(arcs, np.where(arcs.label == NO_WORD, SILENT, arcs.label), words),
-            oracle_errors(
-                units, np.where(units.label == MARGIN, SILENT, inventory.letter_of_unit[units.label]), letters
-            ),
+    def oracle_errors(self, text: str, ignore: str = "") -> tuple[int, int]:
+        """The fewest word errors, and the fewest character errors, of any path. `ignore` deletes characters."""
+        inventory, arcs, units, deleted = (
+            self.inventory,
+            self.lattice.arcs,
+            self.lattice.units,
+            dict.fromkeys(map(ord, ignore)),
         )
+        scanned = to_scan_order(text, inventory.direction).text.translate(deleted)
+        wanted = [to_logical_order(word, inventory.direction).text for word in scanned.split()]
+        letters = ["" if len(unit.letter) > 1 else unit.letter.translate(deleted) for unit in inventory.units]
+        words = [word.translate(deleted) for word in self.words]
+        return oracle_errors(arcs, words, wanted), oracle_errors(units, letters, scanned)
 
     def write_slf(self, file: IO[str], name: str) -> None:
         """In HTK's Standard Lattice Format. Time runs in scan order, and `d=` has the units with their durations."""

@@ -155,7 +155,7 @@ class Recognizer:
     def _from_lattice(self, found: Hypothesis, line: MeasuredLine, detail: Detail) -> Reading:
         model, lattice = self.model, LineLattice.of(found, self.model.inventory, self.search)
         lattice = lattice.rescored(self._rescorer) if self._rescorer else lattice
-        cues, units = cues_of(lattice), lattice.lattice.units
+        cues, units = cues_of(lattice, model), lattice.lattice.units
         logical, sure = (
             model.inventory.text_of(units.label[cues.arcs]),
             None if detail == "text" else confidences(cues, model),

@@ -256,12 +256,12 @@ def _enter_head(
 
 @inline
 def _enter(search: Search, index: int, step: Step, entry: Entry) -> None:
-    """Offer a path to a hypothesis's first state. One that loses to another new one may stay for the lattice."""
+    """Offer a path to a hypothesis's first state. One that loses may stay for the lattice."""
     if index == NONE:
         return
     work, entered, score = search.work, search.work.hypotheses[index], entry.score + entry.first
     wins = score > work.scores[index, 0]
-    if wins or (entered.entry != NONE and score > work.scores[index, 0] - search.settings.lattice_beam):
+    if score > work.scores[index, 0] - search.settings.lattice_beam:
         entered.entry = _trace(work, entered.entry, step, entry.score, entry.lm - step.ahead, wins)
     if wins:
         work.scores[index, 0], work.origins[index, 0] = score, entered.entry
@@ -284,7 +284,7 @@ def _trace(work: Workspace, rival: int, step: Step, score: float, lm: float, win
         lm,
     )
     work.counters[TRACES] += 1
-    if wins:
+    if wins or rival == NONE:
         trace.other = rival
         return number
     trace.other, work.traces[rival].other = work.traces[rival].other, number

@@ -34,7 +34,7 @@ class SearchOptions(Options):
     insertion_penalty: float = ranged(0.0, -100, 100)
     beam: float = ranged(15.0, 0.1, math.inf)
     max_active: int = ranged(600, 1, 10_000_000)
-    lattice_beam: float = ranged(10.0, 0, math.inf)
+    lattice_beam: float = ranged(12.0, 0, math.inf)
     mbr: bool = False
     rescore_weight: float = ranged(0.6, 0, 1)
 

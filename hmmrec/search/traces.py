@@ -50,7 +50,7 @@ def lattice_of(
 def _walk_back(
     traces: np.ndarray, last: int, beam: float, shortfalls: np.ndarray, kept: np.ndarray, nodes: np.ndarray
 ) -> int:
-    """Fill `kept` and `nodes` from the end with the traces in the beam and their lists' heads; returns where they start."""
+    """Fill `kept` and `nodes` from the end with the traces in the beam and their lists; returns the first place."""
     place, shortfalls[last] = len(kept), 0
     for node in range(last, -1, -1):
         trace = int64(node if shortfalls[node] < np.inf else NONE)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from hmmrec.model.record import CUES, uncalibrated
+from hmmrec.model.record import CUES, Model, uncalibrated
 from hmmrec.recognizer.confidence import cues_of
 from hmmrec.recognizer.line_lattice import LineLattice
 
@@ -13,9 +13,9 @@ Examples = tuple[np.ndarray, np.ndarray]  # rows of cues, and whether each was r
 _PRIOR_EXAMPLES = 3.0  # what the uncalibrated weights are worth
 
 
-def examples_of(line: LineLattice, truth: str, ignore: str) -> tuple[Examples, Examples]:
+def examples_of(line: LineLattice, model: Model, truth: str, ignore: str) -> tuple[Examples, Examples]:
     """Of the line's words and of its letters. A word's cues are its first letter's, less those about that letter."""
-    cues = cues_of(line)
+    cues = cues_of(line, model)
     logical = line.inventory.text_of(line.lattice.units.label[cues.arcs].tolist())
     kept = [(letter, place) for letter, place in zip(logical.text, logical.source) if letter not in ignore]
     text, rows = "".join(letter for letter, _ in kept), cues.rows[[place for _, place in kept]]

@@ -45,7 +45,7 @@ def _settle_lattices(model: Model, dev: DevSet, passes: Passes, fixed: bool) -> 
     def outcomes(line: Transcribed, found: Hypothesis) -> list[tuple[str, tuple[Examples, Examples]]]:
         lattice = LineLattice.of(found, model.inventory, model.search)
         ways = (replace(lattice, options=options) for options in choices)
-        return [(way.text, examples_of(way, line.text, dev.ignore)) for way in ways]
+        return [(way.text, examples_of(way, model, line.text, dev.ignore)) for way in ways]
 
     by_choice = list(zip(*dev.read(passes, model.search, outcomes, lattice=True)))
     rates = [dev.rates_of([text for text, _ in lines]) for lines in by_choice]
