@@ -4,15 +4,16 @@ import numpy as np
 
 from hmmrec.compiled.jit import kernel
 from hmmrec.errors import HmmrecError
-from hmmrec.lexicon.lexicon import END, START
-from hmmrec.lm.ngrams import NgramModel, with_backoffs
+from hmmrec.lm.ngrams import ROOT, NgramModel, with_backoffs
+from hmmrec.lm.refitting import refit
 from hmmrec.lm.trie import Trie, backed_off_mass, lower_score
+from hmmrec.lm.usage import Usage, gathered, usage_of
 
 
 def prune(model: NgramModel, *, threshold: float | None = None, size: int | None = None) -> NgramModel:
     """Drops each n-gram whose loss alone raises perplexity by a share under `threshold`, and keeps at most `size`.
 
-    Unigrams always stay, and so do the prefixes and suffixes of what stays.
+    Unigrams always stay, and so do the prefixes and suffixes of what stays. The probabilities are then refitted.
     """
     if size is not None and size < len(model.tokens):
         raise HmmrecError(f"the size must be {len(model.tokens)} or more, because every token stays")
@@ -21,30 +22,36 @@ def prune(model: NgramModel, *, threshold: float | None = None, size: int | None
     surplus = 0 if size is None else len(model.keys) - 1 - size
     if threshold is None and surplus <= 0:
         return model
-    losses = np.full(len(model.keys), np.inf, np.float32)
-    _find_losses(model.trie, _history_probabilities(model), losses)
+    usage = usage_of(model)
+    losses = losses_of(model, gathered(model, usage.as_history, np.zeros(len(model.keys), bool)))
     kept = losses >= (-np.inf if threshold is None else np.log1p(threshold))
     if surplus > 0:
         kept &= losses > np.partition(losses, surplus - 1)[surplus - 1]
-    parents, tokens = np.divmod(model.keys[kept], len(model.tokens))
-    keys = (np.cumsum(kept, dtype=np.int32)[parents] - np.int64(1)) * len(model.tokens) + tokens
-    keys[0] = -1
-    return with_backoffs(model.tokens, keys, model.log_probabilities[kept])
+    if kept.all():
+        return model
+    pruned = _subset(model, kept)
+    refit(pruned, Usage(*(gathered(model, shares, kept)[kept] for shares in usage)))
+    return pruned
 
 
-def _history_probabilities(model: NgramModel) -> np.ndarray:
-    logs = model.log_probabilities.copy()
-    logs[1 + model.numbers[START]] = logs[1 + model.numbers[END]]
-    for order in range(2, model.order):
-        nodes = model.nodes_of_order(order)
-        logs[nodes] += logs[model.keys[nodes] // len(model.tokens)]
-    return np.exp(logs)
+def losses_of(model: NgramModel, history_probabilities: np.ndarray) -> np.ndarray:
+    """The relative entropy that dropping each n-gram costs, or the most for any longer one that needs it."""
+    losses = np.zeros(len(model.keys), np.float32)
+    losses[: model.first_of_order[2]] = np.inf
+    _find_losses(model.trie, history_probabilities, losses)
+    return losses
+
+
+def _subset(model: NgramModel, kept: np.ndarray) -> NgramModel:
+    nodes = np.flatnonzero(kept)
+    parents, tokens = np.divmod(model.keys[nodes], len(model.tokens))
+    keys = np.searchsorted(nodes, parents) * len(model.tokens) + tokens
+    keys[ROOT] = -1
+    return with_backoffs(model.tokens, keys, model.log_probabilities[nodes])
 
 
 @kernel
 def _find_losses(trie: Trie, histories: np.ndarray, losses: np.ndarray) -> None:
-    """The relative entropy that dropping each n-gram costs, or the most for any longer one that needs it."""
-    losses[1 + trie.size :] = 0
     for parent in range(len(trie.keys) - 1, 0, -1):
         if trie.first_child[parent] == trie.first_child[parent + 1]:
             continue
