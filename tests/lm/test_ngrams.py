@@ -1,59 +1,17 @@
-import gzip
 import math
-import random
+import shutil
+import subprocess
 from collections import Counter
 
 import numpy as np
 import pytest
 
-from hmmrec import HmmrecError
 from hmmrec.compiled.jit import kernel
-from hmmrec.lm.arpa import read_arpa, write_arpa
+from hmmrec.lm.arpa import read_arpa
 from hmmrec.lm.automaton import build_automaton, step
 from hmmrec.lm.kneser_ney import estimate
-from hmmrec.lm.mixing import interpolate
-
-PRUNED = """
-\\data\\
-ngram 1=5
-ngram 2=2
-ngram 3=2
-
-\\1-grams:
--99\t<s>\t-0.3
--0.6\t</s>
--0.5\ta\t-0.2
--0.7\tb\t-0.1
--1.5\t<unk>
-
-\\2-grams:
--0.2\t<s> a\t-0.15
--0.4\ta b
-
-\\3-grams:
--0.1\t<s> a a
--0.05\tb a b
-
-\\end\\
-"""
-
-
-def sentences(seed, count=300, words=40):
-    generator = random.Random(seed)
-    vocabulary, weights = [f"w{n}" for n in range(words)], [1 / (n + 1) ** 1.5 for n in range(words)]
-    return [generator.choices(vocabulary, weights, k=generator.randint(1, 9)) for _ in range(count)]
-
-
-def saved(model, tmp_path):
-    with (tmp_path / "lm.arpa").open("w", encoding="utf-8") as file:
-        write_arpa(model, file)
-    return tmp_path / "lm.arpa"
-
-
-def assert_sums_to_one(model):
-    for node in range(0, len(model.keys), 1 + len(model.keys) // 150):
-        scores = model.extend(np.full(len(model.tokens), node), np.arange(len(model.tokens)))[1]
-        assert np.exp(scores).sum() == pytest.approx(1, abs=1e-4)
+from hmmrec.lm.ngrams import NgramModel
+from tests.lm.helpers import assert_sums_to_one, ngrams_of, saved, sentences
 
 
 def textbook(corpus, order):
@@ -124,48 +82,24 @@ def test_the_automaton_scores_like_the_model_in_any_token_order(order):
         np.testing.assert_allclose(scores, model.token_scores([sentence]), atol=1e-5)
 
 
-@pytest.mark.parametrize(
-    "dialect",
-    [
-        str,
-        lambda text: (
-            "written by some tool\n" + text.replace("\t", " ").replace("ngram ", "ngram  ").replace("=", "=   ")
-        ),
-        lambda text: "\ufeff" + text.replace("\n", " \r\n").replace("<unk>", "<UNK>"),
-        lambda text: text.replace("-99", "0").replace("</s>", "</s>\t0").replace("\n\n", "\n"),
-        lambda text: text.replace("-99", "-inf").replace("ngram 3=2", "ngram 3=2\nngram 4=0"),
-    ],
-)
-def test_dialects_and_pruned_prefixes(dialect, tmp_path):
-    (tmp_path / "lm.arpa.gz").write_bytes(gzip.compress(dialect(PRUNED).encode()))
-    scores = read_arpa(tmp_path / "lm.arpa.gz").token_scores([["a", "a"], ["b", "a", "b", "c"]]) / math.log(10)
-    np.testing.assert_allclose(scores, [-0.2, -0.1, -0.8, -1.0, -0.6, -0.05, -1.6, -0.6], atol=1e-6)
+def test_estimate_equals_lmplz(tmp_path):
+    if not shutil.which("lmplz"):
+        pytest.skip("KenLM's lmplz is not on PATH")
+    corpus = sentences(0, 600, 300)
+    command, text = (
+        ["lmplz", "-o", "3", "-S", "20M", "-T", tmp_path, "--vocab_estimate", "999"],
+        "".join(f"{' '.join(s)}\n" for s in corpus),
+    )
+    (tmp_path / "lm.arpa").write_text(subprocess.run(command, input=text, text=True, capture_output=True).stdout)
+    test = sentences(1, 50, 400)
+    np.testing.assert_allclose(
+        estimate(corpus, 3).token_scores(test), read_arpa(tmp_path / "lm.arpa").token_scores(test), atol=0.02
+    )
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ("-0.4\ta b", "-0.4\ta", ":16: expected a log probability, 2 tokens"),
-        ("-0.4\ta b", "x\ta b", ":16: .*'x'"),
-        ("-0.4\ta b", "0.4\ta b", ":16: a log probability must be"),
-        ("-0.4\ta b", "nan\ta b", ":16: a log probability must be"),
-        ("-0.4\ta b", "-0.4\ta z", ":16: the token 'z' is not among"),
-        ("ngram 2=2", "ngram 2=3", ":18: there are 2 2-grams, but the header says 3"),
-        ("\\end\\", "", ":22: the file stops"),
-        ("\\data\\", "", ": not an ARPA"),
-    ],
-)
-def test_damage_names_its_line(old, new, message, tmp_path):
-    (tmp_path / "lm.arpa").write_text(PRUNED.replace(old, new))
-    with pytest.raises(HmmrecError, match=f"lm.arpa{message}"):
-        read_arpa(tmp_path / "lm.arpa")
-
-
-def test_interpolation_is_exact_on_listed_ngrams_and_sums_to_one():
-    first, second = sentences(7, words=8), sentences(8, words=8)
-    models = [estimate(first, 3), estimate(second, 2)]
-    mixed = interpolate(models, [0.3, 0.7])
-    wanted = 0.3 * np.exp(models[0].token_scores(first)) + 0.7 * np.exp(models[1].token_scores(first))
-    np.testing.assert_allclose(np.exp(mixed.token_scores(first)), wanted, rtol=1e-4)
-    assert_sums_to_one(mixed)
-    assert_sums_to_one(interpolate([models[0], estimate([["x", "w1"]], 4)], [0.5, 0.5]))
+def test_suffixes_are_the_longest_listed_ones_whether_counted_or_searched():
+    counted = estimate(sentences(9), 5)
+    searched = NgramModel(counted.tokens, counted.keys, counted.log_probabilities, counted.log_backoffs)
+    ngrams = ngrams_of(counted)
+    for model in (counted, searched):
+        assert [ngrams[node] for node in model.suffixes] == [gram[1:] for gram in ngrams]

@@ -1,0 +1,72 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from hmmrec import HmmrecError
+from hmmrec.lexicon.tokeniser import CHARACTERS, WORDS, Tokeniser
+from hmmrec.lm import stream
+from hmmrec.lm.counting import count_ngrams
+from hmmrec.lm.kneser_ney import estimate
+from hmmrec.lm.merging import union
+from hmmrec.lm.text import Text, estimate_from_text, sentences_in
+from tests.lm.helpers import assert_same, sentences, table_of
+
+
+@pytest.mark.parametrize("chunk", [1, 100, 10**6])
+@pytest.mark.parametrize("order", [1, 3, 15])
+def test_counts_equal_enumeration_in_chunks_of_any_size(chunk, order, monkeypatch):
+    monkeypatch.setattr(stream, "_BLOCK_LETTERS", 20)
+    corpus = sorted(sentences(0, 200, 12), key=len)  # so that later chunks bring new lengths
+    tokens, blocks = Text(map(" ".join, corpus)).tokenised(WORDS)
+    found, below = {}, [()]
+    for level in count_ngrams(blocks, len(tokens), order, chunk):
+        ngrams = [(*below[key // len(tokens)], tokens[key % len(tokens)]) for key in level.keys]
+        assert (np.diff(level.keys) > 0).all()
+        assert [below[suffix] for suffix in level.suffixes] == [gram[1:] for gram in ngrams]
+        found, below = found | dict(zip(ngrams, level.counts)), ngrams
+    padded = [("<s>", *sentence, "</s>") for sentence in corpus]
+    wanted = Counter(s[i : i + n] for s in padded for n in range(1, order + 1) for i in range(len(s) - n + 1))
+    assert found == {**wanted, ("<unk>",): 0}
+
+
+def test_union_equals_numpy():
+    generator = np.random.default_rng(0)
+    for _ in range(100):
+        rows = [np.sort(generator.integers(0, 15, generator.integers(0, 12))) for _ in range(3)]
+        keys, places = union(rows)
+        assert keys.tolist() == np.unique(np.concatenate(rows)).tolist()
+        assert [keys[some].tolist() for some in places] == [row.tolist() for row in rows]
+
+
+def test_a_text_is_read_once_and_serves_many_models_from_disk(monkeypatch):
+    monkeypatch.setattr(stream, "_BLOCK_LETTERS", 50)
+    monkeypatch.setattr(stream, "_BYTES_IN_MEMORY", 100)
+    corpus = [[f"كلمة{word}" for word in sentence] for sentence in sentences(1, 300, 500)]
+    text = Text(iter(["", *map(" ".join, corpus)]))
+    assert text.sentences == 300 and text.counts == Counter(word for sentence in corpus for word in sentence)
+    assert_same(estimate_from_text(text, WORDS, 3), estimate(corpus, 3))
+    letters = [["<space>" if letter == " " else letter for letter in " ".join(sentence)] for sentence in corpus]
+    assert_same(estimate_from_text(text, CHARACTERS, 4), estimate(letters, 4))
+
+
+def test_a_word_without_tokens_cuts_the_sentence_and_the_vocabulary_is_kept():
+    tokens = {"ab": ["a", "b"], "c": ["<unk>"], "cut": []}
+    text = Text(["ab c cut cut ab", "cut", "cut c cut"])
+    model = estimate_from_text(text, Tokeniser(tokens.__getitem__, "_", ["z"]), 3)
+    assert_same(model, estimate([["a", "b", "_", "<unk>"], ["a", "b"], ["<unk>"]], 3, ["z"]))
+    assert ("_", "<unk>", "</s>") in table_of(model) and "z" in model.numbers
+    with pytest.raises(HmmrecError, match="no text"):
+        estimate_from_text(Text(["cut"]), Tokeniser(tokens.__getitem__), 3)
+
+
+def test_a_token_may_have_a_space():
+    assert ("new york", "city") in table_of(estimate([["new york", "city"]], 2))
+
+
+def test_each_file_is_joined_or_escaped_as_it_needs(tmp_path):
+    (tmp_path / "split").write_text("<s> و+ كتب +ها </s>\n<s> </s>\n", "utf-8")
+    (tmp_path / "raw").write_text("لغة  C++\n\n", "utf-8")
+    paths = [tmp_path / "split", tmp_path / "raw"]
+    assert list(sentences_in(paths)) == ["وكتبها", "لغة C++"]
+    assert list(sentences_in(paths, as_tokens=True)) == ["و+ كتب +ها", "لغة C\\+\\+"]
