@@ -12,13 +12,13 @@ FIRST_DIGEST = np.uint64(0xCBF29CE484222325)
 
 
 @inline
-def digested(digest: int, byte: int) -> int:
+def digested(digest: np.uint64, byte: int) -> np.uint64:
     """FNV-1a."""
     return (digest ^ np.uint64(byte)) * np.uint64(0x100000001B3)
 
 
 @inline
-def hash_of(digest: int) -> int:
+def hash_of(digest: np.uint64) -> int:
     return int64(digest) & 0x7FFFFFFFFFFFFFFF
 
 

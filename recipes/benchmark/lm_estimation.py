@@ -16,6 +16,7 @@ from itertools import islice
 from pathlib import Path
 
 HMMREC = [sys.executable, "-m", "hmmrec", "--quiet", "lm"]
+PEERS = ["irstlm", "lmplz"]
 PREPARE = """
 import sys
 from hmmrec.lm.text import sentences_in
@@ -70,31 +71,32 @@ def row(name, figures, *more):
 
 
 def warm_up(dev, work):
-    """Compiles the kernels. Two copies of a text are enough for all but the one that merges chunks."""
+    """Compiles the kernels, with enough copies of a text to be counted in several chunks."""
+    measure(*HMMREC, "train", *[dev] * 20, "--unit", "char", "-o", work / "letters.arpa")
     measure(*HMMREC, "train", dev, "-o", work / "warm.arpa")
     measure(*HMMREC, "prune", work / "warm.arpa", "--threshold", 1e-6)
     measure(*HMMREC, "mix", work / "warm.arpa", work / "warm.arpa", "--dev", dev)
 
 
-def estimators(train, order, work):
+def estimators(train, order, peers, work):
     """Each one's name and command. The peers get their text unzipped and normalised, at no cost."""
     plain, wrapped = work / "train.txt", work / "wrapped.txt"
     measure(sys.executable, "-c", PREPARE, train, plain, wrapped)
     yield "hmmrec", [*HMMREC, "train", train, "--order", order, "-o", work / "hmmrec.arpa"]
-    if shutil.which("irstlm"):
+    if "irstlm" in peers and shutil.which("irstlm"):
         yield (
             "IRSTLM",
             ["irstlm", "tlm", f"-tr={wrapped}", f"-n={order}", "-lm=ikn", "-ps=no", f"-o={work}/IRSTLM.arpa"],
         )
-    if shutil.which("lmplz"):
+    if "lmplz" in peers and shutil.which("lmplz"):
         yield "lmplz", ["lmplz", "-o", order, "-S", "2G", "-T", work, "--text", plain, "--arpa", work / "lmplz.arpa"]
 
 
-def compare(train, dev, order, work):
+def compare(train, dev, order, peers, work):
     print("| Estimator | Wall s | CPU s | Peak MB | Time over hmmrec's | N-grams | Dev perplexity | On known words |")
     print("| --- " * 8 + "|")
     ours = None
-    for name, command in estimators(train, order, work):
+    for name, command in estimators(train, order, peers, work):
         figures = measure(*command)
         ours = ours or figures[0]
         count, overall, known = known_perplexity(work / f"{name}.arpa", dev)
@@ -123,12 +125,13 @@ def main():
     parser.add_argument("--work", type=Path, metavar="WORK", help="where to make a temporary folder")
     parser.add_argument("--order", type=int, default=4)
     parser.add_argument("--size", type=int, default=3_000_000, help="the n-grams to prune to")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="IRSTLM takes most of the time")
     options = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # lmplz would use several cores
     train, dev = options.data / "train.txt.gz", options.data / "dev.txt.gz"
     with tempfile.TemporaryDirectory(dir=options.work) as folder:
         warm_up(dev, Path(folder))
-        compare(train, dev, options.order, Path(folder))
+        compare(train, dev, options.order, options.peers, Path(folder))
         other_tools(dev, options.order, options.size, Path(folder))
 
 
