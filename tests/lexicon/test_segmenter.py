@@ -89,13 +89,16 @@ def test_words(segmenter, word, printed, tokens):
 def test_any_text_comes_back_exactly(segmenter, seed):
     rng = random.Random(seed)
     bits = [*NOUNS, *PROCLITICS, *PRONOUNS, *"لل ال الله من عن على في أن وا ة ى ت كتبوا التزام ﻻ ﻷ ﻟ ﺍ ﷲ ٱ ﹰ".split()]
-    bits += [*"++\\\\_ـَِّ\u0654\u200d\u200f«(.،\"7x     \t\n\r\xa0\u2028\x1c\0", "<s>", "<space>", "+ ", " +", "+_"]
+    bits += [*'++\\\\_ـَِّ\u0654\u200d\u200f«(.،"7x     \t\n\r\xa0\u2028\x1c\0', "<s>", "<space>", "+ ", " +", "+_"]
     text = "".join(rng.choices(bits, k=30_000))
     scheme = Scheme(frozenset(rng.sample(sorted(D3.classes), 4))) if seed else D3
     segmented = segment(segmenter, text, scheme)
     assert join(segmented) == text and len(segmented.split()) > len(text.split())
     segmenter.prepare(text.split())
-    for tokens in (respell(segmented).split(), [t for word in text.split() for t in segmenter.split_word(word, scheme)]):
+    for tokens in (
+        respell(segmented).split(),
+        [t for word in text.split() for t in segmenter.split_word(word, scheme)],
+    ):
         entries = entries_of(tokens, "word")
         gaps = ["" if a.joins_after or b.joins_before else " " for a, b in zip(entries, entries[1:])]
         assert "".join(entry.spelling + gap for entry, gap in zip(entries, [*gaps, ""])).split() == text.split()

@@ -13,7 +13,7 @@ from hmmrec.lexicon.clitics.stems import FRAMES
 _FIRST_PROCLITIC = numbered(pattern.proclitics[:1] for pattern in PATTERNS)
 _FIRST_PLACE = 100  # after those of the features of a word
 _SMOOTHING = 3.0
-_RAW_WEIGHT = 0.5  # the features overlap, so each one's ratio counts only in part
+_RAW_WEIGHT = 0.25  # the features overlap, so each one's ratio counts only in part
 
 
 class Cues(NamedTuple):
