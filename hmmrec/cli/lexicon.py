@@ -1,9 +1,11 @@
+import gc
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hmmrec.cli.shared import Output, Overwrite
+from hmmrec.errors import HmmrecError
 from hmmrec.files import check_output, read_lines, text_output
 
 app = typer.Typer(help="Split Arabic clitics off words, and join them.", no_args_is_help=True, rich_markup_mode=None)
@@ -24,6 +26,8 @@ def learn(
     from hmmrec.lexicon.segmenter import save_segmenter
 
     check_output(output, overwrite)
+    if str(output) == "-" or (output.exists() and not output.is_file()):
+        raise HmmrecError(f"{output}: a segmenter must be written to an ordinary file")
     save_segmenter(learn_from_files(sources), output)
 
 
@@ -40,6 +44,7 @@ def segment(
     from hmmrec.lexicon.segmenter import load_segmenter
     from hmmrec.lexicon.segmenting import segment_lines
 
+    gc.disable()  # it would keep walking the cache of words, which has no cycles
     lines = segment_lines(load_segmenter(segmenter), read_lines(text), read_scheme(scheme))
     with text_output(output, overwrite) as file:
         file.writelines(f"{line}\n" for line in lines)

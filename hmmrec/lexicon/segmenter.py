@@ -67,7 +67,7 @@ def save_segmenter(segmenter: Segmenter, path: Path) -> None:
     arrays |= {_FORMAT_KEY: np.array(FORMAT_VERSION), "trigram": stems.spelling.trigram, "frames": stems.frames}
     arrays["choices.words"] = np.frombuffer("\n".join(segmenter.choices).encode(), np.uint8)
     arrays["choices.patterns"] = np.array(list(segmenter.choices.values()), np.int16)
-    with replacing(path) as scratch, scratch.open("wb") as file:
+    with replacing(path.resolve()) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, **arrays)
 
 

@@ -17,6 +17,7 @@ def test_learn_segment_join(run, tmp_path):
     for arguments, cause in (
         (("learn", "text.gz", "-o", "segmenter"), "--overwrite"),
         (("learn", "absent", "-o", "other"), "absent: cannot be read"),
+        (("learn", "text.gz", "-o", "-"), "ordinary file"),
         (("segment", "split"), "not a segmenter"),
         (("segment", "segmenter", "--scheme", "D9"), "D9 is neither"),
     ):

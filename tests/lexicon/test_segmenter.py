@@ -1,5 +1,6 @@
 import random
 import unicodedata
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from hmmrec.lexicon.lexicon import entries_of
 from hmmrec.lexicon.scheme import Scheme, read_scheme
 from hmmrec.lexicon.segmenter import load_segmenter, save_segmenter
 from hmmrec.lexicon.segmenting import segment_lines
+from tests.test_docs import block
 
 NOUNS = ["كتاب", "مرة", "جهة", "لغة", "وزير", "شرق", "بيت", "فكرة", "سؤال"]
 OWN_ALEF_LAM = [stem + pronoun for stem in ("التزام", "الحاح") for pronoun in ("", "ه", "ها", "هم")]
@@ -88,7 +90,8 @@ def test_words(segmenter, word, printed, tokens):
 @pytest.mark.parametrize("seed", range(6))
 def test_any_text_comes_back_exactly(segmenter, seed):
     rng = random.Random(seed)
-    bits = [*NOUNS, *PROCLITICS, *PRONOUNS, *"لل ال الله من عن على في أن وا ة ى ت كتبوا التزام ﻻ ﻷ ﻟ ﺍ ﷲ ٱ ﹰ".split()]
+    awkward = "لل ال الله من عن على في أن وا ة ى ت كتبوا التزام ﻻ ﻷ ﻟ ﺍ ﷲ ٱ ﹰ"
+    bits = [*NOUNS, *PROCLITICS, *PRONOUNS, *awkward.split()]
     bits += [*'++\\\\_ـَِّ\u0654\u200d\u200f«(.،"7x     \t\n\r\xa0\u2028\x1c\0', "<s>", "<space>", "+ ", " +", "+_"]
     text = "".join(rng.choices(bits, k=30_000))
     scheme = Scheme(frozenset(rng.sample(sorted(D3.classes), 4))) if seed else D3
@@ -100,7 +103,7 @@ def test_any_text_comes_back_exactly(segmenter, seed):
         [t for word in text.split() for t in segmenter.split_word(word, scheme)],
     ):
         entries = entries_of(tokens, "word")
-        gaps = ["" if a.joins_after or b.joins_before else " " for a, b in zip(entries, entries[1:])]
+        gaps = ["" if a.joins_after or b.joins_before else " " for a, b in pairwise(entries)]
         assert "".join(entry.spelling + gap for entry, gap in zip(entries, [*gaps, ""])).split() == text.split()
 
 
@@ -132,7 +135,12 @@ def test_gold_in_any_form_overrules_the_defaults(tmp_path, segmenter, gold):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(GOLD + "بيتها\n", r"0\.txt:101: expected a word"), ("hello\n", "no Arabic"), ("", "no Arabic")],
+    [
+        (GOLD + "بيتها\n", r"0\.txt:101: expected a word"),
+        (GOLD.replace("+", "|"), "no row is split"),
+        ("hello\n", "no Arabic"),
+        ("", "no Arabic"),
+    ],
 )
 def test_bad_material_is_named(tmp_path, text, message):
     with pytest.raises(HmmrecError, match=message):
@@ -171,3 +179,12 @@ def test_a_small_raw_text_is_enough(real_data):
     rows = [line.split("\t") for line in read_lines(real_data / "arabic-seg-wikinews" / "dev.tsv") if line]
     found = words_in_pieces(segment(segmenter, " ".join(word for word, _ in rows)))
     assert np.mean(["+".join(pieces) == gold for pieces, (_, gold) in zip(found, rows, strict=True)]) > 0.96
+
+
+def test_counts_without_arabic_still_give_a_segmenter():
+    assert learn_from_counts({"hello": 3}).split_word("وله", D3) == ("و+", "ل", "+ه")
+    assert learn_from_counts({}).split_word("a+b", D3) == ("a\\+b",)
+
+
+def test_the_manuals_example_runs():
+    exec(block("segmenter.md", "python"), {})

@@ -31,7 +31,7 @@ def word_features(rows: Candidates, evidence: Evidence) -> list[np.ndarray]:
     letters, length = rows.letters, np.count_nonzero(rows.letters, axis=1)
     first, last = letters[:, 0], last_letters(letters)
     start, end = mixed(first, letters[:, 1]), mixed(last_letters(letters, 2), last)
-    count, others = _magnitude(evidence.count), _magnitude(evidence.others)
+    count, others = _magnitude(evidence.word_count), _magnitude(evidence.others)
     total, sureness = _magnitude(evidence.others.sum(axis=1)), np.round(belief(evidence, rows) / 2).astype(int)
     return keyed(
         [

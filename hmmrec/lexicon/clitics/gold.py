@@ -40,7 +40,7 @@ def seems_table(lines: Sequence[str]) -> bool:
 
 
 def table_examples(lines: Iterable[str], name: str) -> Iterator[Example]:
-    started, misspelt = False, []
+    started, split, misspelt = False, False, []
     for number, row in enumerate(map(_arabic_fields, lines), 1):
         well_formed = len(row) > 1 and len(row[0]) == 1
         example = _example(row[0], row[1]) if well_formed else None
@@ -50,9 +50,10 @@ def table_examples(lines: Iterable[str], name: str) -> Iterator[Example]:
             if not example:
                 misspelt.append(number)
         started = started or bool(example)
+        split = split or bool(example and example.cuts)
         yield example or GAP
-    if not started:
-        raise HmmrecError(f"{name}: expected rows of a word, a tab, and then its seg+ments")
+    if not split:
+        raise HmmrecError(f"{name}: no row is split; expected a word, a tab, and then its seg+ments, with pluses")
     if misspelt:
         log.warning("%s:%d: the segments do not spell the word; skipped %d such rows", name, misspelt[0], len(misspelt))
 

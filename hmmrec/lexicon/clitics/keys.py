@@ -51,5 +51,6 @@ class Table(NamedTuple):
     def get(self, keys: np.ndarray) -> np.ndarray:
         if not len(self.keys):
             return self.values[np.zeros(keys.shape, int)]
-        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        order, places = np.argsort(keys), np.empty(len(keys), int)  # searches in order stay in the cache
+        places[order] = np.minimum(np.searchsorted(self.keys, keys[order]), len(self.keys) - 1)
         return self.values[np.where(self.keys[places] == keys, places, -1)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hmmrec.lexicon.clitics.analyses import Analysis
 from hmmrec.lexicon.clitics.grammar import ARTICLE, PATTERNS, PROCLITICS
 from hmmrec.lexicon.clitics.letters import LETTERS, MARKS, RUN, bare, is_plain, letter_offsets
-from hmmrec.lexicon.joining import join, marked
+from hmmrec.lexicon.joining import marked, written_pieces
 from hmmrec.lexicon.lexicon import escape
 from hmmrec.lexicon.scheme import Scheme
 
@@ -54,8 +54,8 @@ def printed(token: str, parts: Parts, analysis: Analysis, scheme: Scheme) -> str
     written = [escape(piece) for piece in _pieces(token, [*starts, *ends])]
     stem = len(starts)
     for pieces in (_restored(written, stem, parts.word, analysis, scheme), written):
-        if join(text := " ".join(marked(pieces, stem))) == token:
-            return text
+        if "".join(written_pieces([piece for piece in pieces if piece])) == token:
+            return " ".join(marked(pieces, stem))
     return " ".join(marked([written[0], *(piece and f"\\{piece}" for piece in written[1:])], stem))
 
 

@@ -61,7 +61,7 @@ class Evidence(NamedTuple):
     """For each row of some candidates."""
 
     score: np.ndarray
-    count: np.ndarray  # of the word
+    word_count: np.ndarray
     others: np.ndarray  # the stem's damped count in each frame, in other words
 
 
