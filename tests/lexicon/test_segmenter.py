@@ -123,6 +123,7 @@ GOLD = "فيما\tفي+ما\n,\t,\nبيتها\tبيت+ها\n\nللمرة\tل+ا�
         "\ufeffعنوان الملف\nالكلمة\tالتقطيع\n" + GOLD.replace("\n", "\r\n"),
         "word;segments\n" + GOLD.replace("\t", ";"),
         GOLD.replace("\t", ","),
+        GOLD.replace("فيما", "ﻓﻴﻤﺎ").replace("في+", "فِي+"),
         GOLD.replace("+ال+مرة", "+ال+مر+ة"),
         "في +ما , بيت +ها\nل+ ال+ مرة\n" * 20,
         "في_+ما , بيت_+ها\nل+_المرة\n" * 20,
@@ -130,7 +131,7 @@ GOLD = "فيما\tفي+ما\n,\t,\nبيتها\tبيت+ها\n\nللمرة\tل+ا�
 )
 def test_gold_in_any_form_overrules_the_defaults(tmp_path, segmenter, gold):
     assert segment(segmenter, "فيما") == "فيما"
-    assert segment(learnt(tmp_path, gold, "مرة المرة"), "فيما بيتها للمرة") == "في +ما بيت +ها ل+ ال+ مرة"
+    assert segment(learnt(tmp_path, gold, "قال كان مرة المرة"), "فيما بيتها للمرة") == "في +ما بيت +ها ل+ ال+ مرة"
 
 
 @pytest.mark.parametrize(

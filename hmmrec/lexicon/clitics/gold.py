@@ -35,8 +35,7 @@ GAP = Example("", (), ())  # a sentence's end, or anything that is not Arabic
 def seems_table(lines: Sequence[str]) -> bool:
     """Whether most rows have a word twice, the second time in pieces."""
     rows = [row for row in map(_arabic_fields, lines) if row]
-    pairs = [row for row in rows if len(row) > 1 and (_example(row[0], row[1]) or _example(row[1], row[0]))]
-    return 2 * len(pairs) > len(rows)
+    return 2 * sum(len(row) > 1 and _same_word(row[0], row[1]) for row in rows) > len(rows)
 
 
 def table_examples(lines: Iterable[str], name: str) -> Iterator[Example]:
@@ -84,6 +83,10 @@ def right_analyses(example: Example, scheme: Scheme) -> list[bool]:
         surplus.subtract(example.cuts)
         distances.append(sum(map(abs, surplus.values())))
     return [distance == min(distances) for distance in distances]
+
+
+def _same_word(one: list[str], other: list[str]) -> bool:
+    return letters_in("".join(written_pieces(one))) == letters_in("".join(written_pieces(other)))
 
 
 def _arabic_fields(line: str) -> list[list[str]]:
