@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from hmmrec.errors import HmmrecError, LineError
+from hmmrec.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from hmmrec.corpus.reading import read_corpus
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from hmmrec.recognizer.recognizer import Recognizer, load
     from hmmrec.training.api import train
 
-__version__ = "0.1.0"
 __all__ = [
     "HmmrecError",
     "LineError",

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from hmmrec import __version__
 from hmmrec.cli import align, decode, info, lexicon, lexicon_build, lm, score, search, synth, train
 from hmmrec.errors import HmmrecError
+from hmmrec.version import __version__
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (train.train, decode.decode, align.align, score.score, info.info, synth.synth):

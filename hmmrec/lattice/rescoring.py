@@ -55,18 +55,27 @@ class Rescorer:
         order = np.argsort([target for target, _, _ in arcs], kind="stable")
         target, source, origin = np.array(arcs, np.int32)[order].T.copy()
         mixed = (1 - self.weight) * old.lm[origin] + self.weight * np.array(lm)[order]
-        new = Lattice(np.array(frames, np.int32), source, target, *(row[origin] for row in old[3:6]), mixed)
+        new = Lattice(
+            np.array(frames, np.int32),
+            source,
+            target,
+            old.label[origin],
+            old.letters[origin],
+            old.visual[origin],
+            mixed,
+        )
         whole = within_beam(new, new.scores(lm_scale, penalty), np.finfo(float).max)
         return lattice.rearranged(new.only(whole), origin[whole])
 
     def _steps(self, wanted: set[tuple[History, str]], ends: bool) -> dict[tuple[History, str], tuple[History, float]]:
         """For each history and word: the next history, and the log probability, with the line's end if it `ends`."""
-        gap, remembered = self.tokeniser.gap, max(self.lm.order - 1, 1)
+        gap, remembered = [self.tokeniser.gap] if self.tokeniser.gap else [], max(self.lm.order - 1, 1)
         rows = {
-            (history, word): (*history, *[gap] * bool(history and word and gap), *self.tokeniser.sentence(word))
+            (history, word): (*history, *gap * bool(history and word), *self.tokeniser.sentence(word))
             for history, word in wanted
         }
-        scores, place, steps = self.lm.token_scores(list(rows.values())).tolist(), 0, {}
+        scores, place = self.lm.token_scores(list(rows.values())).tolist(), 0
+        steps: dict[tuple[History, str], tuple[History, float]] = {}
         for (history, word), tokens in rows.items():
             own = scores[place + len(history) : place + len(tokens) + ends]
             if tokens[len(history) :] == (UNKNOWN,):

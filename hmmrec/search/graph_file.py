@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from hmmrec import __version__
 from hmmrec.array_file import ArrayFile
 from hmmrec.lm.automaton import Automaton
 from hmmrec.search.graph import Graph
 from hmmrec.search.prefix_tree import EDGE, FINISHED, OPEN, PrefixTree
+from hmmrec.version import __version__
 
 log = logging.getLogger(__name__)
 WORTH_KEEPING = 200_000  # arcs; a smaller graph is compiled in a moment

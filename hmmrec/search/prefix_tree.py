@@ -71,8 +71,11 @@ def compile_lexicon(entries: Sequence[Entry], inventory: Inventory, with_unknown
     words.sort()
     kept = [entries[word.number] for word in words]
     roots = np.array([FINISHED if entry.token == END else OPEN if entry.joins_after else AFTER_WORD for entry in kept])
-    run_kinds = np.array([run_kind(entry.spelling, direction) for entry in kept], np.int8)
-    bridges = np.array([0 if entry.token == END else bridged_runs(entry.spelling) for entry in kept], np.int8)
+    run_kinds, bridges = np.zeros((2, len(kept)), np.int8)
+    forward = {letter for letter in letters if not run_kind(letter[0], direction) and not bridged_runs(letter[0])}
+    for number, entry in enumerate(kept):
+        if entry.spelling and forward.isdisjoint(entry.spelling):  # others neither are in a run nor bridge one
+            run_kinds[number], bridges[number] = run_kind(entry.spelling, direction), bridged_runs(entry.spelling)
     return CompiledLexicon(
         PrefixTree(*_nodes_and_edges(words, roots), run_kinds, bridges), [e.token for e in kept], unspellable
     )
