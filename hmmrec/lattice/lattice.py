@@ -24,7 +24,7 @@ class Lattice(NamedTuple):
 
     def bounds(self, arcs: np.ndarray) -> np.ndarray:
         """The frames at which consecutive arcs start, and at which the last ends."""
-        return self.frames[np.append(self.source[arcs[:1]], self.target[arcs])] if len(arcs) else self.frames[:1]
+        return self.frames[np.append(self.source[arcs[:1]], self.target[arcs])] if len(arcs) else self.frames[1:2]
 
     def only(self, arcs: np.ndarray) -> "Lattice":
         """With just these arcs, which must be in order and form whole paths, and the nodes that they touch."""

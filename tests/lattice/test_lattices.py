@@ -114,7 +114,7 @@ def test_a_words_posterior_is_that_of_the_paths_that_have_it_at_its_middle(seed)
         )
 
 
-@pytest.mark.parametrize(("unit", "seed"), itertools.product(["word", "char"], range(3)))
+@pytest.mark.parametrize(("unit", "seed"), list(itertools.product(["word", "char"], range(3))))
 def test_rescoring_equals_scoring_every_text(unit, seed):
     random, words = np.random.default_rng(seed), words_of(random_lattice(seed, 7), 2, 0.1, 1e9)
     vocabulary = ["".join(word) for size in range(1, 6) for word in itertools.product("ab", repeat=size)]

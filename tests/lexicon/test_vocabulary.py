@@ -4,7 +4,6 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from hmmrec.lexicon.joining import join
 from hmmrec.lexicon.lexicon import entries_of
 from hmmrec.lexicon.tokeniser import CHARACTERS, covering
 from hmmrec.lexicon.vocabulary import VocabularyOptions, build_vocabulary, unknown_words
@@ -57,5 +56,5 @@ def test_a_cover_is_the_likeliest_of_all():
             best["".join(row)] = max(best.get("".join(row), 0), np.prod([weights[t] / total for t in tokens]))
     for word in (word for word in best if len(word) <= 4 and word not in pieces):
         tokens = tokeniser.tokens_of(word)
-        assert join(" ".join(tokens)) == word
+        assert spelled(tokens) == word
         assert np.prod([weights[token] / total for token in tokens]) == pytest.approx(best[word])

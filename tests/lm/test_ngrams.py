@@ -8,7 +8,7 @@ import pytest
 
 from hmmrec.compiled.jit import kernel
 from hmmrec.lm.arpa import read_arpa
-from hmmrec.lm.automaton import build_automaton, step
+from hmmrec.lm.automaton import build_automaton, next_state
 from hmmrec.lm.kneser_ney import estimate
 from hmmrec.lm.ngrams import NgramModel
 from tests.lm.helpers import assert_sums_to_one, ngrams_of, saved, sentences
@@ -59,7 +59,7 @@ def test_any_order_on_any_corpus_is_a_distribution_and_survives_arpa(corpus, ord
 def walk(automaton, tokens, scores):
     state = automaton.start
     for i in range(len(tokens)):
-        state, scores[i] = step(automaton, state, tokens[i])
+        state, scores[i] = next_state(automaton, state, tokens[i])
 
 
 @pytest.mark.parametrize("order", [2, 3, 6])

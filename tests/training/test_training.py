@@ -118,7 +118,8 @@ def test_another_kind_starts_from_a_models_alignments(corpora, model, cer, tmp_p
 
 def test_dev_text_never_reaches_the_model_but_held_out_text_does(corpora, quick, tmp_path):
     words = quick | {"lm": {"unit": "word"}}
-    everything = {word for line in hmmrec.read_corpus(corpora / "train") for word in line.text.split()}
+    texts = " ".join(line.text for line in hmmrec.read_corpus(corpora / "train"))
+    everything = set(texts.replace("،", " +،").split())
     for name, dev in (("given", corpora / "dev"), ("held-out", None)):
         trained = hmmrec.train(corpora / "train", tmp_path / name, dev=dev, config=words).model
         assert set(trained.language.ngrams.tokens) - {"<s>", "</s>", "<unk>"} == everything
