@@ -32,8 +32,10 @@ class Text:
         weakref.finalize(self, self._file.close)
         self._block_ends = [0]
         numbers, words, counts = WordNumbers(), [], np.zeros(1, np.int64)
+        hashes = np.empty(0, np.int64)
         for block in chain([b"\n"], _blocks_of(sentences)):  # word 0 ends a sentence
-            hashes, spans = np.empty(len(block), np.int64), np.empty((len(block), 2), np.int64)
+            if len(block) > len(hashes):
+                hashes, spans = np.empty(2 * len(block), np.int64), np.empty((2 * len(block), 2), np.int64)
             row, fresh = numbers.add(hashes[: _split(np.frombuffer(block, np.uint8), ord(separator), hashes, spans)])
             words += [block[start:end].decode() for start, end in spans[fresh].tolist()]
             if len(words) > len(counts):

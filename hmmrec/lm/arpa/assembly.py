@@ -22,8 +22,8 @@ def assemble(tokens: tuple[str, ...], sections: list[Section]) -> NgramModel:
     size = len(tokens)
     while not len(sections[-1].tokens):
         sections.pop()
-    for section in sections:
-        _sort(section, size)
+    for depth in range(len(sections)):
+        sections[depth] = _sorted(sections[depth], size)
     prefixes = [np.ascontiguousarray(section.tokens[:, 0]) for section in sections]  # within the current level
     keys, probabilities, backoffs = [np.array([-1])], [np.zeros(1, np.float32)], [np.zeros(1, np.float32)]
     level, first_parent = np.arange(size), ROOT
@@ -59,18 +59,16 @@ def _joined(parts: list[np.ndarray]) -> np.ndarray:
     return whole
 
 
-def _sort(section: Section, size: int) -> None:
-    """A radix sort in place. KenLM writes n-grams in the order of their last tokens."""
+def _sorted(section: Section, size: int) -> Section:
+    """A radix sort, which spoils `section`. KenLM writes n-grams in the order of their last tokens."""
     if _is_sorted(section.tokens):
-        return
-    spare = Section(*map(np.empty_like, section))
-    source, target = section, spare
+        return section
+    source, target = section, Section(*map(np.empty_like, section))
     for column in reversed(range(section.tokens.shape[1])):
         counts = np.bincount(source.tokens[:, column], minlength=size)
         _distribute(source, column, np.cumsum(counts) - counts, target)
         source, target = target, source
-    if source is spare:
-        section.tokens[:], section.logarithms[:] = spare
+    return source
 
 
 @kernel

@@ -26,6 +26,10 @@ def read_arpa(path: PathLike, normalise: Callable[[str], str] = str) -> NgramMod
     """Tokens are normalised; of n-grams that become the same, the likeliest is kept."""
     cursor = Cursor(path)
     _skip_preamble(cursor)
+    return assemble(*_read_sections(cursor, normalise))
+
+
+def _read_sections(cursor: Cursor, normalise: Callable[[str], str]) -> tuple[tuple[str, ...], list[Section]]:
     declared = {}
     while (line := cursor.line()) and (count := _COUNT.fullmatch(line)):
         declared[int(count[1])] = int(count[2])
@@ -35,7 +39,7 @@ def read_arpa(path: PathLike, normalise: Callable[[str], str] = str) -> NgramMod
         order = len(sections) + 1
         if line.lower() == "\\end\\" and sections and not any(declared[n] for n in declared if n >= order):
             cursor.finish()
-            return assemble(tuple(dict.fromkeys([*reader.numbers, *RESERVED])), sections)
+            return tuple(dict.fromkeys([*reader.numbers, *RESERVED])), sections
         if not (heading := _HEADING.fullmatch(line)) or int(heading[1]) != order:
             raise cursor.error(f"expected \\{order}-grams:, not {line[:40]!r}")
         sections.append(reader.section(order))
@@ -83,11 +87,14 @@ class _SectionReader:
 
     def _add_tokens(self, rows: Rows) -> np.ndarray:
         written, fresh = self.written.add(rows.hashes.ravel())
-        for start, end in rows.spans[fresh].tolist():
-            token = self.cursor.block[start:end].decode(errors="surrogateescape")
-            if not is_text(token):
-                self.cursor.fields_at(start)  # fails, and names the line
-            self.renumbered.append(self.numbers.setdefault(token_name(token, self.normalise), len(self.numbers)))
+        spans, block, numbers = rows.spans[fresh].tolist(), self.cursor.block, self.numbers
+        tokens = [block[start:end].decode(errors="surrogateescape") for start, end in spans]
+        joined = " ".join(tokens)  # most need no change, which is much quicker to see of many at once
+        if not is_text(joined):  # reading that line again fails, and names it
+            self.cursor.fields_at(next(start for token, (start, _) in zip(tokens, spans) if not is_text(token)))
+        if "<" in joined or self.normalise(joined) != joined:
+            tokens = [token_name(token, self.normalise) for token in tokens]
+        self.renumbered.extend([numbers.setdefault(token, len(numbers)) for token in tokens])
         return written
 
     def _find_tokens(self, rows: Rows, order: int) -> np.ndarray:

@@ -7,11 +7,12 @@ import numpy as np
 
 from hmmrec.compiled.buffers import offsets
 from hmmrec.compiled.jit import inline, int64, kernel
+from hmmrec.compiled.simd import load16, store
 from hmmrec.lm.ngrams import NgramModel
 from hmmrec.lm.trie import Trie
 
 _BLOCK_BYTES = 1 << 18
-_NUMBER_BYTES = 24
+_SPAN = 32  # bytes; more than a number takes
 _MILLIONTHS = 1e6 / math.log(10)
 _TAB, _NEWLINE, _MINUS, _POINT, _ZERO = b"\t\n-.0"
 
@@ -26,8 +27,8 @@ class _Names(NamedTuple):
 def write_arpa(model: NgramModel, file: IO[str]) -> None:
     bounds, written = model.first_of_order, [f"{token} ".encode() for token in model.tokens]
     lengths = list(map(len, written))
-    names = _Names(np.frombuffer(b"".join(written), np.uint8), offsets(lengths))
-    block = np.empty(_BLOCK_BYTES + model.order * max(lengths) + 2 * _NUMBER_BYTES, np.uint8)
+    names = _Names(np.frombuffer(b"".join([*written, bytes(_SPAN)]), np.uint8), offsets(lengths))
+    block = np.empty(_BLOCK_BYTES + model.order * max(lengths) + 2 * _SPAN, np.uint8)
     trie = model.trie_with(suffixes=np.empty(0, np.int32))
     file.write("\\data\\\n")
     file.writelines(f"ngram {n}={bounds[n + 1] - bounds[n]}\n" for n in range(1, model.order + 1))
@@ -60,15 +61,24 @@ def _format_lines(
             ancestor = int64(np.uint64(key) // np.uint64(trie.size))
             tokens[i] = key - ancestor * trie.size
         for token in tokens:
-            for place in range(names.first[token], names.first[token + 1]):
-                block[np.uint64(used)] = names.text[np.uint64(place)]
-                used += 1
+            used = _put_name(block, used, names, token)
         if trie.log_backoffs[node] != 0 or trie.first_child[node] < trie.first_child[node + 1]:
             block[used - 1] = _TAB
             used = _put_logarithm(block, used, trie.log_backoffs[node]) + 1
         block[used - 1] = _NEWLINE
         node += 1
     return node, used
+
+
+@inline
+def _put_name(block: np.ndarray, used: int, names: _Names, token: int) -> int:
+    """Copies a fixed span at a time, so that no branch waits for a usual name's length to come from memory."""
+    start, length, done = names.first[token], names.first[token + 1] - names.first[token], 0
+    while done == 0 or done < length:
+        store(block, used + done, load16(names.text, start + done))
+        store(block, used + done + 16, load16(names.text, start + done + 16))
+        done += _SPAN
+    return used + length
 
 
 @inline
