@@ -22,7 +22,10 @@ def prune(model: NgramModel, *, threshold: float | None = None, size: int | None
     surplus = 0 if size is None else len(model.keys) - 1 - size
     if threshold is None and surplus <= 0:
         return model
-    usage = usage_of(model)
+    with np.errstate(all="ignore"):
+        usage = usage_of(model)
+    if not 0 < usage.as_prediction.sum() < 1e6:
+        raise HmmrecError("the model cannot be pruned: its probabilities are far from summing to one")
     losses = losses_of(model, gathered(model, usage.as_history, np.zeros(len(model.keys), bool)))
     kept = losses >= (-np.inf if threshold is None else np.log1p(threshold))
     if surplus > 0:

@@ -58,6 +58,9 @@ def test_thresholds_and_limits():
     assert prune(model, size=len(model.keys) - 1) is model
     with pytest.raises(HmmrecError, match="every token stays"):
         prune(model, size=5)
+    model.log_backoffs[1:] = 200
+    with pytest.raises(HmmrecError, match="far from summing to one"):
+        prune(model, size=100)
 
 
 def test_refitting_predicts_new_text_better():
