@@ -85,7 +85,7 @@ def score(
     print(f"perplexity {found.by_token:.3f} by token, {found.by_word:.3f} by word, ", end="")
     print(f"{found.by_character:.3f} by character; log10 probability {log10:.3f}")
     print(f"{found.sentences} sentences, {found.tokens} tokens, {found.words} words, {found.characters} characters")
-    print(f"{found.unknown_words} unknown words ({found.unknown_percent:.2f}%), not charged for their spelling")
+    print(f"of the words, {found.unknown_words} unknown ({found.unknown_percent:.2f}%), not charged for their spelling")
     if found.unscored:
         print(f"{found.unscored} tokens are left out, because the model gives them no probability")
 

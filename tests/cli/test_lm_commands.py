@@ -30,7 +30,7 @@ def test_train_mix_prune_and_score(run, tmp_path):
     small = read_arpa(tmp_path / "small.arpa")
     assert 90 < len(small.keys) <= 101
     assert_sums_to_one(small)
-    assert "1 unknown words (50.00%), not charged" in run("lm", "score", "small.arpa", stdin="w0 new").stdout
+    assert "1 unknown (50.00%), not charged" in run("lm", "score", "small.arpa", stdin="w0 new").stdout
 
 
 def test_a_lexicon_sets_the_tokens_and_split_text_keeps_its_own(run, tmp_path):
