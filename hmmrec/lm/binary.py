@@ -25,9 +25,7 @@ class BinaryModel:
         try:
             import kenlm
         except ImportError as error:
-            raise HmmrecError(
-                f"{path}: a binary KenLM model needs the kenlm module: pip install 'hmmrec[kenlm]'"
-            ) from error
+            raise HmmrecError(f"{path}: a binary KenLM model needs the kenlm module: pip install kenlm") from error
         try:
             self._model = kenlm.Model(os.fspath(path))
         except (OSError, UnicodeError) as error:

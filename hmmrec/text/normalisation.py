@@ -23,7 +23,7 @@ class Normalisation(Options):
 
     def __call__(self, text: str) -> str:
         if not text.isascii() or not text.isprintable():
-            text = _INVISIBLE.sub("", text)
+            text = text if text.isprintable() else _INVISIBLE.sub("", text)
             text = _PRESENTATION_FORMS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
             text = unicodedata.normalize(self.form, text)
             if not self.vowel_marks:

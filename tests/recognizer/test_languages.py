@@ -9,7 +9,7 @@ import hmmrec
 from hmmrec.corpus.rendered import default_font, render_line
 from hmmrec.lm.arpa import write_arpa
 from hmmrec.lm.kneser_ney import estimate
-from hmmrec.recognizer import language
+from hmmrec.recognizer import language, passes
 from hmmrec.search import graph_file
 from hmmrec.training import api
 
@@ -39,9 +39,11 @@ def test_a_closed_list_gives_one_entry_whatever_the_image(model, tmp_path):
         hmmrec.load(model, lexicon=tmp_path / "towns.txt", lm=arpa(tmp_path / "lm.arpa", TOWNS))
 
 
-def test_a_list_of_words_reads_one_word_as_one(model, tmp_path):
+def test_a_list_of_words_gives_one_unless_several_fit_far_better(model, tmp_path, monkeypatch):
     recognizer = hmmrec.load(model, lexicon=listed(tmp_path / "words.txt", ["دار", "بيت", "داربيت", "قابس"]))
-    assert [read(recognizer, text) for text in ("دار بيت", "قابس", "قابس بيت")] == ["داربيت", "قابس", "قابس بيت"]
+    assert all(read(recognizer, text) == text for text in ("دار بيت", "قابس", "قابس بيت"))
+    monkeypatch.setattr(passes, "_SINGLE_ENTRY_MARGIN", 100)
+    assert read(recognizer, "دار بيت") == "داربيت"
 
 
 def test_morphs_are_read_joined(model, tmp_path):
