@@ -18,8 +18,10 @@ def test_the_listed_options_are_the_defaults():
     assert Config().updated(tomllib.loads(options.replace("\n# ", "\n"))).hmm.leaves == 1500
 
 
-def test_the_python_example_runs(corpora, tmp_path, monkeypatch, capsys):
+def test_the_python_examples_run(corpora, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(shutil.copytree(corpora, tmp_path / "work"))
     shutil.copy("test/000000.png", "line.png")
     exec(block("python.md", "python"), {})
     assert float(capsys.readouterr().out.split()[-1]) < 5
+    exec(block("keyword-search.md", "python"), {})
+    assert float(capsys.readouterr().out.split()[1]) > 0.9

@@ -70,9 +70,9 @@ class Index:
         (key,) = keys_of([word])
         return self.places[np.searchsorted(self.keys, key) : np.searchsorted(self.keys, key, "right")]
 
-    def save(self, path: Path) -> None:
+    def save(self, path: PathLike) -> None:
         header = {"version": FORMAT_VERSION, "direction": self.direction, "ids": self.ids}
-        INDEX_FILE.write(path, header, [self.keys, self.places])
+        INDEX_FILE.write(Path(path), header, [self.keys, self.places])
 
 
 def load_index(path: PathLike) -> Index:
