@@ -1,10 +1,14 @@
-"""Models that released versions wrote must keep reading as they did. These were trained on rendered lines."""
+"""What released versions wrote must keep working. These come from rendered lines and made-up text."""
 
 from pathlib import Path
 
 import pytest
 
 import hmmrec
+from hmmrec.keywords import index
+from hmmrec.lexicon import segmenter
+from hmmrec.lexicon.scheme import read_scheme
+from hmmrec.lexicon.segmenting import segment_lines
 from hmmrec.model.encoding import FORMAT_VERSION
 
 STORED = Path(__file__).parent / "stored"
@@ -17,3 +21,17 @@ def test_every_format_version_opens_and_reads(version):
     words = recognizer.align(STORED / "line.png", "كتب 12 سلام").words
     sides = [side for word in words for side in (word.left, word.right)]
     assert sides == pytest.approx([185, 265, 123, 174, 27, 113], abs=2)
+
+
+@pytest.mark.parametrize("version", range(1, index.FORMAT_VERSION + 1))
+def test_every_index_version_opens_and_finds(version):
+    (hit,) = hmmrec.load_index(STORED / f"index-{version}").search("12 سلام")
+    assert (hit.id, hit.left, hit.right) == ("line", 27, 174)
+
+
+@pytest.mark.parametrize("version", range(1, segmenter.FORMAT_VERSION + 1))
+def test_every_segmenter_version_opens_and_splits(version):
+    lines = segment_lines(
+        segmenter.load_segmenter(STORED / f"segmenter-{version}"), ["وكتابها للوزير"], read_scheme("D3")
+    )
+    assert list(lines) == ["و+ كتاب +ها ل+ ال+ وزير"]
