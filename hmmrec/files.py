@@ -48,7 +48,9 @@ def is_text(line: str) -> bool:
 
 def check_text(line: str, path: PathLike | None, number: int) -> str:
     if not is_text(line):
-        raise HmmrecError(f"{_name(path)}:{number}: not UTF-8 text; save the file as UTF-8")
+        raise HmmrecError(
+            f"{_name(path)}:{number}: not UTF-8 text; save the file as UTF-8, or unzip it if it is not named .gz"
+        )
     return line
 
 
@@ -96,6 +98,13 @@ def check_output(path: Path, overwrite: bool) -> None:
         raise HmmrecError(f"{path} exists; choose another name or pass --overwrite")
     if not path.parent.is_dir():
         raise HmmrecError(f"{path}: the folder {path.parent} does not exist")
+
+
+def check_file_output(path: Path, overwrite: bool) -> None:
+    """For what cannot go to a pipe or a device."""
+    check_output(path, overwrite)
+    if str(path) == "-" or (path.exists() and not path.is_file()):
+        raise HmmrecError(f"{path}: this must be written to an ordinary file")
 
 
 @contextmanager

@@ -8,7 +8,8 @@ unit=$1 dir=$2
 shift 2
 mkdir -p "$dir"
 
-options=(--unit "$unit" ${SIZE:+--size "$SIZE"} ${WHOLE:+--whole "$WHOLE"})
+options=(--unit "$unit" ${SIZE:+--size "$SIZE"})
+[[ $unit = word || $unit = char ]] || options+=(${WHOLE:+--whole "$WHOLE"})
 if [ "$unit" = morph ]; then
   hmmrec lexicon learn "$@" ${GOLD:+"$GOLD"} -o "$dir/segmenter" --overwrite
   options+=(--segmenter "$dir/segmenter" ${SCHEME:+--scheme "$SCHEME"})

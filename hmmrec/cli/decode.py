@@ -5,7 +5,14 @@ from typing import Annotated
 import typer
 
 from hmmrec.cli.shared import Inputs, Jobs, LanguageModel, ModelFolder, Output, Overwrite, successes
+from hmmrec.errors import HmmrecError
 from hmmrec.files import text_output
+
+
+class Entries(StrEnum):
+    auto = "auto"
+    one = "one"
+    many = "many"
 
 
 class Format(StrEnum):
@@ -18,6 +25,9 @@ def decode(
     inputs: Inputs,
     lm: LanguageModel = None,
     lexicon: Annotated[Path | None, typer.Option(metavar="FILE", help="Read only these entries, one a line.")] = None,
+    entries: Annotated[
+        Entries, typer.Option(case_sensitive=False, help="How many of the lexicon's an image holds.")
+    ] = Entries.auto,
     form: Annotated[
         Format, typer.Option("--format", case_sensitive=False, help="json adds words, boxes and confidences.")
     ] = Format.tsv,
@@ -43,12 +53,17 @@ def decode(
     from hmmrec.recognizer.output import LatticeFolder, as_json, as_rows
     from hmmrec.recognizer.recognizer import Detail, load
 
+    if rescore_weight is not None and rescore is None:
+        raise HmmrecError("--rescore-weight goes with --rescore")
     search = {"lm_scale": lm_scale, "insertion_penalty": insertion_penalty, "beam": beam, "max_active": max_active}
     search |= {"lattice_beam": lattice_beam, "mbr": mbr, "rescore_weight": rescore_weight}
     search = {name: value for name, value in search.items() if value is not None}
     detail: Detail = "lattice" if nbest or lattices else "confidence" if form == Format.json else "text"
     with text_output(output, overwrite) as file:
-        lines, recognizer = read_inputs(inputs), load(model, lm=lm, lexicon=lexicon, search=search, rescore=rescore)
+        lines, recognizer = (
+            read_inputs(inputs),
+            load(model, lm=lm, lexicon=lexicon, search=search, rescore=rescore, entries=entries.value),
+        )
         folder = lattices and LatticeFolder(lattices, [line.id for line in lines], overwrite)
         for line, reading in successes(lines, recognizer.recognize_corpus(lines, jobs, adapt, detail), "read"):
             print((as_json if form == Format.json else as_rows)(line.id, reading, nbest), file=file)

@@ -5,7 +5,7 @@ import typer
 
 from hmmrec.cli.shared import ModelFolder, Output, Overwrite
 from hmmrec.errors import HmmrecError
-from hmmrec.files import check_output, replacing, text_output
+from hmmrec.files import check_file_output, replacing, text_output
 
 
 def info(
@@ -31,7 +31,7 @@ def info(
     if draw_units or draw_line:
         if output is None or output.suffix.lower() != ".png":
             raise HmmrecError("name a file for the picture: -o FILE.png")
-        check_output(output, overwrite)
+        check_file_output(output, overwrite)
         with replacing(output) as scratch:
             (pictures.draw_front_end(loaded, draw_line) if draw_line else pictures.draw_units(loaded)).save(scratch)
         return

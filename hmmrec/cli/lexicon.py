@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from hmmrec.cli.shared import Output, Overwrite
-from hmmrec.errors import HmmrecError
-from hmmrec.files import check_output, read_lines, text_output
+from hmmrec.files import check_file_output, read_lines, text_output
 
 app = typer.Typer(help="Split Arabic clitics off words, and join them.", no_args_is_help=True, rich_markup_mode=None)
 Text = Annotated[Path | None, typer.Argument(metavar="[FILE]", help="[default: standard input]")]
@@ -25,9 +24,7 @@ def learn(
     from hmmrec.lexicon.learning import learn_from_files
     from hmmrec.lexicon.segmenter import save_segmenter
 
-    check_output(output, overwrite)
-    if str(output) == "-" or (output.exists() and not output.is_file()):
-        raise HmmrecError(f"{output}: a segmenter must be written to an ordinary file")
+    check_file_output(output, overwrite)
     save_segmenter(learn_from_files(sources), output)
 
 

@@ -43,6 +43,8 @@ def build(
 
     if unit != Unit.morph and (segmenter or scheme):
         raise HmmrecError("--segmenter and --scheme go with --unit morph")
+    if whole is not None and unit in (Unit.word, Unit.char):
+        raise HmmrecError("--whole goes with --unit morph or paw")
     given = {"size": size, "whole": whole, "scheme": scheme}
     options = VocabularyOptions().updated({name: value for name, value in given.items() if value is not None})
     with text_output(output, overwrite) as file:

@@ -38,7 +38,7 @@ def train(
     overwrite: Overwrite = False,
 ) -> None:
     """Estimate an interpolated modified Kneser-Ney model, and write it as ARPA."""
-    from hmmrec.lexicon.lexicon import read_lexicon
+    from hmmrec.lexicon.lists import read_lexicon
     from hmmrec.lexicon.tokeniser import AS_WRITTEN, CHARACTERS, tokeniser_for
     from hmmrec.lm.arpa import write_arpa
     from hmmrec.lm.text import DEFAULT_ORDERS, Text, estimate_from_text, reporting_unknown, sentences_in

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from hmmrec.cli.shared import Inputs, Jobs, LanguageModel, ModelFolder, Output, Overwrite, successes
-from hmmrec.files import check_output, text_output
+from hmmrec.files import check_file_output, text_output
 
 app = typer.Typer(help="Find words and phrases in a collection.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -23,7 +23,7 @@ def index(
     from hmmrec.keywords.indexing import build_index
     from hmmrec.recognizer.recognizer import load
 
-    check_output(output, overwrite)
+    check_file_output(output, overwrite)
     lines, recognizer = read_inputs(inputs), load(model, lm=lm)
     readings = successes(lines, recognizer.recognize_corpus(lines, jobs, detail="lattice"), "read")
     build_index((line.id, reading) for line, reading in readings).save(output)
@@ -43,9 +43,9 @@ def query(
 
     with text_output(output, overwrite) as file:
         loaded = load_index(index)
-        for text in queries:
+        for text, hits in [(text, loaded.search(text, limit, threshold)) for text in queries]:
             name = " ".join(text.split())
             file.writelines(
                 f"{name}\t{hit.id}\t{hit.probability:.4g}\t{hit.left}\t{hit.right}\t{hit.top}\t{hit.bottom}\n"
-                for hit in loaded.search(text, limit, threshold)
+                for hit in hits
             )

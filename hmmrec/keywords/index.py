@@ -25,6 +25,7 @@ MAX_QUERY = 500  # characters
 
 _NEXT_WORD = 10  # frames by which two words of a phrase may miss each other
 _FOLD = Normalisation("NFKC", vowel_marks=False)
+_ALEFS = str.maketrans("أإآٱ", "اااا")
 _EDGE_PUNCTUATION = regex.compile(r"^\p{P}+|\p{P}+$|\u0640")
 
 
@@ -90,8 +91,8 @@ def load_index(path: PathLike) -> Index:
 
 
 def fold(word: str) -> str:
-    """Letter case, vowel marks, tatweel and punctuation around a word make no difference."""
-    return _EDGE_PUNCTUATION.sub("", _FOLD(word).casefold())
+    """Letter case, vowel marks, the hamza of an alef, tatweel and punctuation around a word make no difference."""
+    return _EDGE_PUNCTUATION.sub("", _FOLD(word).casefold().translate(_ALEFS))
 
 
 def keys_of(words: Iterable[str]) -> np.ndarray:

@@ -11,6 +11,7 @@ from hmmrec.recognizer.reading import Reading
 from hmmrec.text.bidi import Direction
 
 _LEAST_PROBABILITY = 1e-4
+_LIKELY = 0.3
 
 
 def build_index(readings: Iterable[tuple[str, Reading]]) -> Index:
@@ -33,9 +34,14 @@ def _places_in(line: LineLattice, number: int) -> tuple[np.ndarray, np.ndarray]:
     arcs, folded = line.lattice.arcs, list(map(fold, line.words))
     keys, words = np.unique(keys_of(folded), return_inverse=True)
     places = np.zeros(len(arcs.label), PLACE)
-    places["line"], places["probability"], places["next"] = number, line.posteriors.arcs, arcs.frames[arcs.target]
+    places["line"], places["probability"] = number, line.posteriors.arcs
     places["start"], places["end"] = line.lattice.spans
-    written = np.flatnonzero(np.array(list(map(bool, folded)))[arcs.label])
+    is_word, reach = np.array(list(map(bool, folded)))[arcs.label], arcs.frames.copy()
+    for arc in np.flatnonzero(~is_word & (line.posteriors.words > _LIKELY))[
+        ::-1
+    ]:  # a phrase goes on across punctuation
+        reach[arcs.source[arc]] = max(reach[arcs.source[arc]], reach[arcs.target[arc]])
+    places["next"], written = reach[arcs.target], np.flatnonzero(is_word)
     places, best = _merged(places[written], words[arcs.label[written]])
     likely = places["probability"] >= _LEAST_PROBABILITY
     places = places[likely]

@@ -27,7 +27,7 @@ def within_beam(lattice: Lattice, scores: np.ndarray, beam: float) -> np.ndarray
     before, after = (best_scores(lattice, scores, forward) for forward in (True, False))
     # Rounding must not part the arcs of one path, so a path just at the edge is first moved off it.
     shortfall = np.round(before[-1] - (before[lattice.source] + scores + after[lattice.target]), 5)
-    return np.flatnonzero(shortfall <= beam)
+    return np.flatnonzero((shortfall <= beam) & np.isfinite(shortfall))
 
 
 def expectation(lattice: Lattice, scores: np.ndarray, costs: np.ndarray | None = None) -> Expectation:

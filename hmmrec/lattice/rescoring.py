@@ -1,6 +1,6 @@
 """A lattice of words under another language model. A node is split into one for each history that reaches it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Protocol
 
@@ -10,25 +10,23 @@ from hmmrec.lattice.lattice import Lattice
 from hmmrec.lattice.paths import within_beam
 from hmmrec.lattice.words import WordLattice
 from hmmrec.lexicon.lexicon import UNKNOWN
-from hmmrec.lexicon.tokeniser import tokeniser_for
+from hmmrec.lm.vocabulary import LanguageModel, Vocabulary
 
 History = tuple[str, ...]
 _HISTORIES_A_NODE = 12
 _UNKNOWN_WORD, _UNKNOWN_LETTER = -5.0, -2.0  # log probabilities, for a word that the model cannot spell
 
 
-class SentenceScorer(Protocol):
+class NgramScorer(LanguageModel, Protocol):
     @property
     def order(self) -> int: ...
-
-    def token_scores(self, sentences: Sequence[Sequence[str]]) -> np.ndarray: ...
 
 
 class Rescorer:
     """An arc's new `lm` is the old one and the other model's, in the shares 1 - `weight` and `weight`."""
 
-    def __init__(self, lm: SentenceScorer, unigrams: Mapping[str, float], weight: float) -> None:
-        self.lm, self.tokeniser, self.weight = lm, tokeniser_for(unigrams), weight
+    def __init__(self, lm: NgramScorer, weight: float) -> None:
+        self.lm, self.vocabulary, self.weight = lm, Vocabulary([lm]), weight
 
     def __call__(self, lattice: WordLattice, words: Sequence[str], lm_scale: float, penalty: float) -> WordLattice:
         """`words` has the text of each label."""
@@ -64,14 +62,14 @@ class Rescorer:
             old.visual[origin],
             mixed,
         )
-        whole = within_beam(new, new.scores(lm_scale, penalty), np.finfo(float).max)
+        whole = within_beam(new, new.scores(lm_scale, penalty), np.inf)
         return lattice.rearranged(new.only(whole), origin[whole])
 
     def _steps(self, wanted: set[tuple[History, str]], ends: bool) -> dict[tuple[History, str], tuple[History, float]]:
         """For each history and word: the next history, and the log probability, with the line's end if it `ends`."""
-        gap, remembered = [self.tokeniser.gap] if self.tokeniser.gap else [], max(self.lm.order - 1, 1)
+        gap, remembered = [self.vocabulary.gap] if self.vocabulary.gap else [], max(self.lm.order - 1, 1)
         rows = {
-            (history, word): (*history, *gap * bool(history and word), *self.tokeniser.sentence(word))
+            (history, word): (*history, *gap * bool(history and word), *self.vocabulary.sentence(word).tokens)
             for history, word in wanted
         }
         scores, place = self.lm.token_scores(list(rows.values())).tolist(), 0

@@ -4,21 +4,17 @@ In a character lexicon a token is one letter, and the gap is the token `<space>`
 tokens, unless the first ends with `+` (a prefix) or the second starts with one (a suffix). `\\+` is a plain plus.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import regex
-
-from hmmrec.errors import HmmrecError
-from hmmrec.files import PathLike, read_lines
 
 TokenUnit = Literal["char", "word"]
 SPACE_TOKEN = "<space>"
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 RESERVED = (START, END, UNKNOWN)
 _NEEDS_ESCAPE = regex.compile(r"[+\\]|^(?=<(?:/?s|space)>$)", regex.IGNORECASE)
-_COUNT = regex.compile(r"[0-9]{1,15}")
 _WRITTEN = regex.compile(r"(\+)?((?:\\.|.)+?)(\+)?", regex.DOTALL)
 
 
@@ -53,21 +49,6 @@ def entries_of(tokens: Iterable[str], unit: TokenUnit) -> list[Entry]:
     if unit == "char":
         return [Entry(token, " " if token == SPACE_TOKEN else token, joins_after=True) for token in spelled]
     return [_word_entry(token) for token in spelled]
-
-
-def read_lexicon(path: PathLike, normalise: Callable[[str], str]) -> dict[str, float]:
-    """Each line's entry, with the count that follows a tab, or else 1. An entry may have several words."""
-    weights: dict[str, float] = {}
-    for number, line in enumerate(read_lines(path), 1):
-        written, _, rest = line.strip().partition("\t")
-        if entry := normalise(written):
-            first, *others = entry.split()
-            if others[1:] and "".join(others) == first:
-                raise HmmrecError(f"{path}:{number}: expected one entry a line; spellings follow from the letters")
-            weights[entry] = weights.get(entry, 0) + (float(rest) if _COUNT.fullmatch(rest) else 1)
-    if not weights:
-        raise HmmrecError(f"{path}: holds no words")
-    return weights
 
 
 def _word_entry(token: str) -> Entry:

@@ -1,10 +1,11 @@
 """From the words of a text to a language model's tokens."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from hmmrec.lexicon.lexicon import SPACE_TOKEN, UNKNOWN, entries_of, escape, unit_of
+from hmmrec.lexicon.lexicon import SPACE_TOKEN, UNKNOWN, entries_of, unit_of
 
 _LONGEST_WORD = 100  # a longer one is not worth covering with pieces
 
@@ -23,7 +24,6 @@ class Tokeniser:
 
 
 CHARACTERS = Tokeniser(list, SPACE_TOKEN)
-WORDS = Tokeniser(lambda word: [escape(word)])
 AS_WRITTEN = Tokeniser(lambda token: [token])  # for text that is tokens already
 
 
@@ -31,7 +31,11 @@ def tokeniser_for(weights: Mapping[str, float]) -> Tokeniser:
     """For a vocabulary with counts or probabilities. What its tokens cannot spell is `<unk>`."""
     tokens = list(weights)
     if unit_of(tokens) == "char":
-        return Tokeniser(lambda word: [c if c in weights else UNKNOWN for c in word], SPACE_TOKEN, tokens)
+        # In a decomposed Unicode form, one letter of the model is several characters.
+        letter = re.compile("|".join([*(re.escape(t) for t in tokens if len(t) > 1 and t[0] != "<"), "."]))
+        return Tokeniser(
+            lambda word: [c if c in weights else UNKNOWN for c in letter.findall(word)], SPACE_TOKEN, tokens
+        )
     return covering(weights)
 
 

@@ -1,6 +1,7 @@
 """Running text, as language models are estimated from it."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -16,8 +17,9 @@ from hmmrec.text.normalisation import Normalisation
 
 __all__ = ["DEFAULT_ORDERS", "Text", "estimate_from_text", "reporting_unknown", "sentences_in"]
 log = logging.getLogger(__name__)
-DEFAULT_ORDERS = {"char": 7, "word": 3}
+DEFAULT_ORDERS = {"char": 7, "word": 3, "morph": 4, "paw": 5}
 _LINES_TO_JUDGE = 500
+_CORPUS_ROW = re.compile(r"[^\t]*\t[^\t]+\.(png|jpe?g|tiff?|bmp|gif|webp|p[bgp]m)\t", re.IGNORECASE)
 
 
 def sentences_in(
@@ -31,7 +33,7 @@ def sentences_in(
     words of any other file are escaped, so that every line is as a model writes it.
     """
     for path in files:
-        lines = filter(None, map(_unwrapped, map(normalise, read_lines(path))))
+        lines = filter(None, map(_unwrapped, map(normalise, _running_text(path))))
         first = list(islice(lines, _LINES_TO_JUDGE))
         if seems_tokenised(first):
             fate = "its tokens are kept" if as_tokens else "it is joined into words"
@@ -50,6 +52,14 @@ def reporting_unknown(text: Text, tokeniser: Tokeniser) -> Tokeniser:
         raise HmmrecError(f"the lexicon can spell none of the {words} words of the text")
     log.info("%d of %d words (%.2f%%) are outside the lexicon, as <unk>", unknown, words, 100 * unknown / (words or 1))
     return replace(tokeniser, tokens_of=tokens.__getitem__)
+
+
+def _running_text(path: PathLike | None) -> Iterator[str]:
+    lines = read_lines(path)
+    first = list(islice(lines, _LINES_TO_JUDGE))
+    if 2 * sum(bool(_CORPUS_ROW.match(line)) for line in first) > len(first):
+        raise HmmrecError(f"{path or 'standard input'} is a corpus, not running text; give its text column (cut -f4)")
+    return chain(first, lines)
 
 
 def _unwrapped(line: str) -> str:

@@ -37,11 +37,11 @@ class Vocabulary:
                 if token not in RESERVED:
                     self._weights[token] = self._weights.get(token, 0) + probability
         self._splits = _affix_share(self._weights) > _LEAST_AFFIX_SHARE
-        self._gap: str | None = None
+        self.gap: str | None = None
         self._tokens_of: Callable[[str], Sequence[str]] = self._whole
         if self._splits or unit_of(list(self._weights)) == "char":
             tokeniser = tokeniser_for(self._weights)
-            self._gap, self._tokens_of = tokeniser.gap, functools.lru_cache(1 << 17)(tokeniser.tokens_of)
+            self.gap, self._tokens_of = tokeniser.gap, functools.lru_cache(1 << 17)(tokeniser.tokens_of)
 
     def sentence(self, line: str, as_tokens: bool = False) -> Sentence:
         """Of plain words, or of tokens. A word that comes split stays so if the model has all its pieces."""
@@ -51,7 +51,7 @@ class Vocabulary:
         for word, given in _words_of_tokens(line) if as_tokens else ((word, []) for word in line.split()):
             kept = self._splits and len(given) > 1 and all(token in self._weights for token in given)
             own = given if kept else self._tokens_of(word)
-            tokens += [self._gap, *own] if self._gap and words else own
+            tokens += [self.gap, *own] if self.gap and words else own
             words.append(word)
             unknown += UNKNOWN in own
         return Sentence(words, tokens, unknown)

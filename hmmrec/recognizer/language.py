@@ -1,47 +1,41 @@
-"""Which language a search reads: the model's own, an ARPA file's, or a list's."""
+"""Which language a search reads: the model's own, or an ARPA file's."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
-from typing import NamedTuple
+
+import numpy as np
 
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, stamp
 from hmmrec.lattice.rescoring import Rescorer
-from hmmrec.lexicon.lexicon import RESERVED, SPACE_TOKEN, entries_of, escape, read_lexicon, unit_of
+from hmmrec.lexicon.lexicon import RESERVED, SPACE_TOKEN, entries_of, unit_of
+from hmmrec.lexicon.lists import read_lexicon
 from hmmrec.lm.arpa import read_arpa
 from hmmrec.lm.binary import BinaryModel, is_binary
-from hmmrec.lm.language import Language, any_of, one_of
+from hmmrec.lm.language import Language
 from hmmrec.lm.ngrams import NgramModel
 from hmmrec.model.encoding import checksum, ngram_arrays
 from hmmrec.model.folder import COMPILED
 from hmmrec.model.record import Model
-from hmmrec.search.graph import Graph, compile_graph
+from hmmrec.search.graph import Graph, check_coverage, compile_graph
 from hmmrec.search.graph_file import kept_graph
 
 _OTHER_GAP_TOKENS = ("<sp>", "<spc>", "<sil>", "<blank>", "{space}", "_", "|", "▁", "␣")
 
 
-class Graphs(NamedTuple):
-    lines: Graph
-    single_entry: Graph | None = None  # of a list of words, which may serve images of one word or of many
-
-
-def own_graphs(model: Model) -> Graphs:
+def own_graph(model: Model) -> Graph:
     def build() -> Graph:
         return compile_graph(model.language, model.inventory)
 
     if (stored := model.language.stored) is None:
-        return Graphs(build())
+        return build()
     source = f"{stored.name} {model.language.unit} {model.inventory}"
-    return Graphs(kept_graph(stored.with_name(COMPILED), _digest(source), len(model.inventory.letters), build))
+    return kept_graph(stored.with_name(COMPILED), _digest(source), len(model.inventory.letters), build)
 
 
-def other_graphs(model: Model, lm_file: PathLike | None, lexicon_file: PathLike | None) -> Graphs:
+def arpa_graph(model: Model, lm_file: PathLike, lexicon_file: PathLike | None) -> Graph:
     """Both files go through the model's normalisation."""
-    if lm_file is None:
-        assert lexicon_file is not None
-        return _list_graphs(model, read_lexicon(lexicon_file, model.normalisation))
     own, files = model.language, [Path(file) for file in (lm_file, lexicon_file) if file is not None]
     spelling = None if lexicon_file else own.ngrams if own.unit == "char" else own.spelling
 
@@ -52,42 +46,21 @@ def other_graphs(model: Model, lm_file: PathLike | None, lexicon_file: PathLike 
         return compile_graph(_arpa_language(model, lm_file, tokens, spelling), model.inventory)
 
     if not all(file.is_file() for file in files):
-        return Graphs(build())
-    setting = (list(model.inventory.letters), model.inventory.direction, model.normalisation, [f.name for f in files])
-    name = _digest((setting, checksum(ngram_arrays("", spelling))))
-    kept, source = files[0].with_name(f"{files[0].name}.{name[:8]}.compiled"), _digest((name, *map(stamp, files)))
-    return Graphs(kept_graph(kept, source, len(model.inventory.letters), build))
+        return build()
+    name = _digest((list(model.inventory.letters), model.inventory.direction, [file.name for file in files]))
+    source = _digest((name, model.normalisation, checksum(ngram_arrays("", spelling)), *map(stamp, files)))
+    kept = files[0].with_name(f"{files[0].name}.{name[:8]}.compiled")
+    return kept_graph(kept, source, len(model.inventory.letters), build)
 
 
 def rescorer_from(path: PathLike, model: Model, weight: float) -> Rescorer:
     normalise = model.normalisation
     lm = BinaryModel(Path(path), normalise) if is_binary(Path(path)) else read_arpa(path, normalise)
-    unigrams, letters = lm.unigrams(), frozenset(model.inventory.letters)
-    _check_gap_token(unigrams, path)
-    entries = entries_of(unigrams, unit_of(list(unigrams)))
-    if (
-        sum(unigrams[e.token] for e in entries if letters.issuperset(e.spelling))
-        < sum(unigrams[e.token] for e in entries) / 2
-    ):
-        examples = " ".join(entry.token for entry in entries[:5])
-        raise HmmrecError(
-            f"the model cannot spell most of {path}, which starts with {examples}; is it for another script?"
-        )
-    return Rescorer(lm, unigrams, weight)
-
-
-def _list_graphs(model: Model, lexicon: Mapping[str, float]) -> Graphs:
-    if any(" " in entry for entry in lexicon):
-        return Graphs(compile_graph(one_of(list(map(escape, lexicon))), model.inventory))
-    own, tokens, unit = model.language, list(lexicon), unit_of(list(lexicon))
-    if (unit == "char") == (own.unit == "char") and 2 * len(own.ngrams.numbers.keys() & tokens) > len(tokens):
-        language = Language(own.ngrams, own.unit, lexicon=tokens)
-    else:
-        language = any_of(lexicon, unit)
-    entries = entries_of(tokens, "word")
-    plain = SPACE_TOKEN not in lexicon and not any(entry.joins_before or entry.joins_after for entry in entries)
-    lines = compile_graph(language, model.inventory)
-    return Graphs(lines, compile_graph(one_of([entry.token for entry in entries]), model.inventory) if plain else None)
+    tokens = lm.unigrams().keys()
+    _check_gap_token(tokens, path)
+    entries, letters = entries_of(tokens, unit_of(list(tokens))), frozenset(model.inventory.letters)
+    check_coverage(entries, [entry for entry in entries if not letters.issuperset(entry.spelling)], model.inventory)
+    return Rescorer(lm, weight)
 
 
 def _arpa_language(model: Model, path: PathLike, tokens: list[str], spelling: NgramModel | None) -> Language:
@@ -96,9 +69,24 @@ def _arpa_language(model: Model, path: PathLike, tokens: list[str], spelling: Ng
     unit = unit_of(lm.tokens)
     if tokens and unit == "char" and unit_of(tokens) == "word":
         raise HmmrecError(f"the lexicon lists words, but {path} is a character model; give a word model or none")
+    if unit == "word" and SPACE_TOKEN in tokens:
+        raise HmmrecError(f"the lexicon lists characters, but {path} is a word model; give a character model")
+    _check_spelling(lm, path)
     if tokens and not lm.numbers.keys() & tokens:
         raise HmmrecError(f"no token of the lexicon is in {path}; they start with {' '.join(tokens[:3])}")
     return Language(lm, unit, spelling if unit == "word" else None, tokens)
+
+
+def _check_spelling(lm: NgramModel, path: PathLike) -> None:
+    """Tokens are only put side by side, so a model that has the article after ل in full would misread every لل."""
+    if lm.order > 1 and {"ل+", "ال+"} <= lm.numbers.keys():
+        lam, article = lm.numbers["ل+"], lm.numbers["ال+"]
+        full, written = lm.extend(np.full(2, 1 + lam), np.array([article, lam]))[0] >= lm.first_of_order[2]
+        if full and not written:
+            raise HmmrecError(
+                f"{path} has clitics in dictionary spelling (ل+ ال+), not as they are written; "
+                "estimate it from the same text with `hmmrec lm train`, which respells them"
+            )
 
 
 def _check_gap_token(tokens: Collection[str], path: PathLike) -> None:

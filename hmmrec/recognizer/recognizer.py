@@ -3,9 +3,9 @@
 import logging
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -16,15 +16,17 @@ from hmmrec.features.boxes import unit_boxes
 from hmmrec.features.measured_line import MeasuredLine, measure_line
 from hmmrec.files import PathLike
 from hmmrec.hmm.alignment import align_units
+from hmmrec.lexicon.lists import read_lexicon
 from hmmrec.model.folder import load_model
 from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
 from hmmrec.recognizer.confidence import confidences, cues_of
-from hmmrec.recognizer.language import other_graphs, own_graphs, rescorer_from
+from hmmrec.recognizer.language import arpa_graph, own_graph, rescorer_from
 from hmmrec.recognizer.line_lattice import LineLattice
 from hmmrec.recognizer.passes import Passes, by_writer
 from hmmrec.recognizer.reading import Reading, locate
-from hmmrec.search.decoder import Hypothesis
+from hmmrec.recognizer.word_list import CLOSED_SEARCH, Entries, WordList
+from hmmrec.search.decoder import SearchOptions
 from hmmrec.text.bidi import Reordered, to_scan_order
 from hmmrec.text.units import GARBAGE
 
@@ -32,6 +34,13 @@ log = logging.getLogger(__name__)
 Outcome = Reading | LineError
 _STRETCH = 1.5  # a line that lacks frames by less than this is crowded, not mislabelled, and is sampled more finely
 Detail = Literal["text", "confidence", "lattice"]
+_IMAGES_TO_JUDGE = 25
+_CALIBRATED_LATTICE_BEAM = 10.0  # a thinner lattice would be sure of everything
+
+
+class _Search(NamedTuple):
+    passes: Passes
+    options: SearchOptions
 
 
 def load(
@@ -41,12 +50,14 @@ def load(
     lexicon: PathLike | None = None,
     search: Mapping[str, Any] | None = None,
     rescore: PathLike | None = None,
+    entries: Entries = "auto",
 ) -> "Recognizer":
     """Open a model folder. An ARPA file, a word list and search options may replace the model's own.
 
-    `rescore` is a language model, ARPA or KenLM's binary, for a pass over the lattices.
+    `rescore` is a language model, ARPA or KenLM's binary, for a pass over the lattices. `entries` says whether an
+    image holds one entry of `lexicon` or many.
     """
-    return Recognizer(load_model(folder), lm=lm, lexicon=lexicon, search=search, rescore=rescore)
+    return Recognizer(load_model(folder), lm=lm, lexicon=lexicon, search=search, rescore=rescore, entries=entries)
 
 
 class Recognizer:
@@ -60,9 +71,15 @@ class Recognizer:
         lexicon: PathLike | None = None,
         search: Mapping[str, Any] | None = None,
         rescore: PathLike | None = None,
+        entries: Entries = "auto",
     ) -> None:
-        self.model, self.search = model, model.search.updated(search or {})
-        self._graphs = None if lm is None and lexicon is None else other_graphs(model, lm, lexicon)
+        self.model, self.search, self._chosen = model, model.search.updated(search or {}), search or {}
+        self._graph = None if lm is None else arpa_graph(model, lm, lexicon)
+        listed = lm is None and lexicon is not None and read_lexicon(lexicon, model.normalisation)
+        self._list = WordList(model, listed, entries) if listed else None
+        if entries != "auto" and not listed:
+            raise HmmrecError("entries goes with a lexicon and no LM")
+        self._passes: dict[bool, Passes] = {}  # for lines, and for single entries
         self._rescorer = None if rescore is None else rescorer_from(rescore, model, self.search.rescore_weight)
         self._unknown_letters: set[str] = set()
 
@@ -71,7 +88,7 @@ class Recognizer:
 
         `detail` may leave out the confidences ("text"), or add the lattice.
         """
-        (outcome,) = self._recognize([image], False, _checked(detail))
+        (outcome,) = self._recognize([image], self._search_for([image]), False, _checked(detail))
         if isinstance(outcome, LineError):
             raise outcome
         return outcome
@@ -97,11 +114,11 @@ class Recognizer:
         """Each line's reading, or the error that it met, in order. Lines of one writer help each other."""
         adapt = adapt and self.model.writer_model is not None
         groups = by_writer([line.writer * adapt for line in lines])
-        self._passes  # noqa: B018 - built once here, not once a thread
+        search = self._search_for([line.path for line in lines])
 
         def read(group: list[int]) -> list[Outcome]:
             return self._recognize(
-                [lines[index].path for index in group], adapt and bool(lines[group[0]].writer), _checked(detail)
+                [lines[index].path for index in group], search, adapt and bool(lines[group[0]].writer), _checked(detail)
             )
 
         waiting: dict[int, Outcome] = {}
@@ -125,14 +142,28 @@ class Recognizer:
         with Executor(jobs) as executor:
             yield from executor.map(align, lines, "aligning")
 
-    @cached_property
-    def _passes(self) -> Passes:
-        graphs = self._graphs or own_graphs(self.model)
-        if graphs.lines.warning:
-            log.warning("%s", graphs.lines.warning)
-        return Passes(self.model, graphs)
+    def _search_for(self, images: Sequence[ImageLike]) -> _Search:
+        """With a word list, the images decide whether each is one entry."""
+        if self._list is not None:
+            graph = self._list.graph_for(self._frame_counts(images))
+        else:
+            graph = self._graph = self._graph or own_graph(self.model)
+        if graph.one_token not in self._passes:
+            self._passes[graph.one_token] = Passes(self.model, graph)
+            if graph.warning:
+                log.warning("%s", graph.warning)
+            if self._list is not None:
+                log.info("reading %s of the list in each image", "one entry" if graph.one_token else "any entries")
+        options = self.search.updated({**CLOSED_SEARCH, **self._chosen}) if graph.one_token else self.search
+        return _Search(self._passes[graph.one_token], options)
 
-    def _recognize(self, images: Sequence[ImageLike], adapt: bool, detail: Detail) -> list[Outcome]:
+    def _frame_counts(self, images: Sequence[ImageLike]) -> Iterator[int]:
+        for image in images[:: 1 + len(images) // _IMAGES_TO_JUDGE]:
+            with suppress(LineError):  # reading meets the image again, and names it
+                if (line := measure_line(image, self.model.inventory.direction)).geometry:
+                    yield len(self.model.front_end.frames(line))
+
+    def _recognize(self, images: Sequence[ImageLike], search: _Search, adapt: bool, detail: Detail) -> list[Outcome]:
         outcomes: list[Outcome] = [Reading("", confidence=None if detail == "text" else 1.0)] * len(images)
         written: dict[int, tuple[MeasuredLine, np.ndarray]] = {}
         for index, image in enumerate(images):
@@ -142,18 +173,19 @@ class Recognizer:
             except LineError as error:
                 outcomes[index] = error
         lattices = detail != "text" or self.search.mbr or self._rescorer is not None
-        hypotheses = self._passes.decode([frames for _, frames in written.values()], self.search, adapt, lattices)
+        deep = replace(search.options, lattice_beam=max(search.options.lattice_beam, _CALIBRATED_LATTICE_BEAM))
+        hypotheses = search.passes.decode([frames for _, frames in written.values()], deep, adapt, lattices)
         for (index, (line, _)), found in zip(written.items(), hypotheses):
             if lattices:
-                outcomes[index] = self._from_lattice(found, line, detail)
+                outcomes[index] = self._from_lattice(LineLattice.of(found, self.model.inventory, deep), line, detail)
             else:
                 outcomes[index] = locate(
                     self.model.inventory.text_of(found.units), found.bounds, self.model.front_end, line
                 )
         return outcomes
 
-    def _from_lattice(self, found: Hypothesis, line: MeasuredLine, detail: Detail) -> Reading:
-        model, lattice = self.model, LineLattice.of(found, self.model.inventory, self.search)
+    def _from_lattice(self, lattice: LineLattice, line: MeasuredLine, detail: Detail) -> Reading:
+        model = self.model
         lattice = lattice.rescored(self._rescorer) if self._rescorer else lattice
         cues, units = cues_of(lattice, model), lattice.lattice.units
         logical, sure = (
@@ -163,6 +195,8 @@ class Recognizer:
         reading = locate(logical, units.bounds(cues.arcs), model.front_end, line, sure)
         if detail != "lattice":
             return reading
+        if self.search.lattice_beam < _CALIBRATED_LATTICE_BEAM:
+            lattice = lattice.pruned(self.search.lattice_beam)
         boxes = unit_boxes(model.front_end, line, np.arange(units.frames[-1] + 1), np.zeros(units.frames[-1], bool))
         limits = [line.image.width] * 2 + [line.image.height] * 2
         return replace(reading, lattice=replace(lattice, boxes=np.column_stack(boxes).round().clip(0, limits)))

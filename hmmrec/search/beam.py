@@ -325,21 +325,23 @@ def _hypothesis(work: Workspace, history: int, node: int, joining: int, half: in
 @inline
 def _prune(search: Search, start: int, end: int) -> float:
     """Clear the hash table, and return the score that keeps the beam and about `max_active` hypotheses."""
-    work, beam = search.work, search.settings.beam
+    work, beam, worst = search.work, search.settings.beam, float32(np.inf)
     for index in range(start, end):
         work.slots[work.hypotheses[index].slot] = NONE
+        if work.hypotheses[index].best > _WORST:
+            worst = min(worst, work.hypotheses[index].best)
     if work.bounds[_BEST] == _WORST:
         work.bounds[_BEST] = 0
     best, kept, bins = work.bounds[_BEST], beam, len(work.histogram)
     if end - start > search.settings.max_active:
-        work.histogram[:] = 0
+        work.histogram[:], span = 0, min(beam, max(best - worst, float32(1)))
         for index in range(start, end):
-            work.histogram[int(min(max((best - work.hypotheses[index].best) / beam * bins, 0), bins - 1))] += 1
+            work.histogram[int(min(max((best - work.hypotheses[index].best) / span * bins, 0), bins - 1))] += 1
         count = 0
         for place in range(bins):
             count += work.histogram[place]
             if count >= search.settings.max_active:
-                kept = float32(beam * (place + 1) / bins)
+                kept = float32(span * (place + 1) / bins)
                 break
     # What the histogram would cut in the next frame is not worth making.
     work.bounds[_BEAM] = min(beam, kept * float32(1.1))

@@ -85,7 +85,7 @@ class Decoder:
             traces, last, whole = self._search(scorer, settings, len(frames))
             if whole:
                 break
-        found = lattice_of(traces, last, self.network.halves, lattice_beam * whole, scale, bonus)
+        found = lattice_of(traces, last, self.network.halves, lattice_beam if whole else 0.0, scale, bonus)
         scores = found.arcs.scores(scale, options.insertion_penalty)
         path = best_path(found.arcs, scores)
         score, labels = scores[path].sum() - 2 * bonus, found.arcs.label  # the margins are no letters

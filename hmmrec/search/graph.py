@@ -23,14 +23,15 @@ class Graph:
 def compile_graph(language: Language, inventory: Inventory) -> Graph:
     entries = language.entries
     lexicon = compile_lexicon(entries, inventory, with_unknown=language.spelling is not None)
-    warning = _check_coverage(entries, lexicon.unspellable, inventory)
+    warning = check_coverage(entries, lexicon.unspellable, inventory)
     tree, lm = lexicon.tree, build_automaton(language.ngrams, lexicon.tokens)
     if language.spelling is not None:
         tree, lm = with_spelling(tree, lm, language.ngrams, language.spelling, inventory)
     return Graph(tree, lm, language.one_token, warning)
 
 
-def _check_coverage(entries: Sequence[Entry], unspellable: Sequence[Entry], inventory: Inventory) -> str:
+def check_coverage(entries: Sequence[Entry], unspellable: Sequence[Entry], inventory: Inventory) -> str:
+    """An error if the language is for another script; or else a warning, which may be empty."""
     if not entries:
         raise HmmrecError("the language model or lexicon has no tokens to read")
     lacking = sorted({letter for entry in unspellable for letter in entry.spelling} - inventory.letters.keys())

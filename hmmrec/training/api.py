@@ -13,7 +13,7 @@ from hmmrec.files import PathLike, read_lines
 from hmmrec.lexicon.scheme import read_scheme
 from hmmrec.model.folder import holds_model, load_model, save_model
 from hmmrec.parallel.executor import Executor
-from hmmrec.recognizer.language import own_graphs
+from hmmrec.recognizer.language import own_graph
 from hmmrec.recognizer.recognizer import Recognizer
 from hmmrec.search.graph_file import WORTH_KEEPING
 from hmmrec.text.visual_classes import class_files, read_classes
@@ -71,7 +71,7 @@ def train(
         trained = run_stages(Run(job, sizes_for(letters_in(lines), options), workspace, executor, skipped))
         trained = save_model(trained, folder)
         if len(trained.language.ngrams.keys) >= WORTH_KEEPING:
-            own_graphs(trained)  # so that the first decode starts quickly too
+            own_graph(trained)  # so that the first decode starts quickly too
     skipped.summarise(len(utterances) + len(dev_utterances))
     log.info("wrote %s", folder)
     return Recognizer(trained)

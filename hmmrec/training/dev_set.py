@@ -13,7 +13,6 @@ from hmmrec.evaluation.error_rates import edit_distance
 from hmmrec.features.measured_line import measure_line
 from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
-from hmmrec.recognizer.language import Graphs
 from hmmrec.recognizer.passes import Passes, by_writer
 from hmmrec.search.decoder import Hypothesis, SearchOptions
 from hmmrec.search.graph import compile_graph
@@ -33,7 +32,7 @@ class DevSet:
 
     @staticmethod
     def passes(model: Model) -> Passes:
-        return Passes(model, Graphs(compile_graph(model.language, model.inventory)))
+        return Passes(model, compile_graph(model.language, model.inventory))
 
     @staticmethod
     def quick(options: SearchOptions) -> SearchOptions:
@@ -50,7 +49,7 @@ class DevSet:
 
         def decode(index: int) -> Result:
             emissions = passes.model.writer_model if self.fitted and self.lines[index].utterance.writer else None
-            return use(self.lines[index], passes.search(self.frames[index], options, emissions, lattice))
+            return use(self.lines[index], passes.decoder.decode(self.frames[index], options, emissions, lattice))
 
         return list(self.executor.map(decode, range(len(self.lines)), "reading dev"))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import regex
 
 from hmmrec.errors import HmmrecError
 from hmmrec.lexicon.lexicon import SPACE_TOKEN
@@ -16,12 +17,11 @@ from hmmrec.lm.language import Language, LanguageUnit
 from hmmrec.lm.mixing import fit_weights, interpolate
 from hmmrec.lm.ngrams import NgramModel
 from hmmrec.lm.pruning import prune
-from hmmrec.lm.text import Text, estimate_from_text
+from hmmrec.lm.text import DEFAULT_ORDERS, Text, estimate_from_text
 from hmmrec.text.units import Inventory
 from hmmrec.training.config import LmOptions
 
 log = logging.getLogger(__name__)
-_ORDERS = {"char": 7, "word": 3, "morph": 4, "paw": 5}
 _SPELLING_ORDER, _SPELLING_NGRAMS = 6, 500_000
 _TRANSCRIPT_WORTH = 5  # in choosing the vocabulary, against a word of outside text
 _LEAST_WEIGHT, _MOST_HELD_OUT = 0.05, 2000
@@ -36,7 +36,12 @@ class Outside:
 
 
 def read_outside(sentences: Iterable[str], inventory: Inventory) -> Outside:
-    text, letters = Text(sentences), frozenset(inventory.letters)
+    """Punctuation and marks that the transcripts lack are dropped, and so are words with other such letters."""
+    letters = frozenset(inventory.letters)
+    unwritten = regex.compile(
+        rf"[[\p{{P}}\p{{M}}\u0640]--[{''.join(regex.escape(c) for c in letters if len(c) == 1)}]]", regex.V1
+    )
+    text = Text(unwritten.sub("", sentence) for sentence in sentences)
     counts = text.counts
     words = {word: count for word, count in counts.items() if letters.issuperset(word)}
     total, lost = sum(counts.values()), sum(counts.values()) - sum(words.values())
@@ -64,7 +69,7 @@ def build_language(
     outside: Outside | None,
     inherited: Language | None,
 ) -> Language:
-    own, order = Text(transcripts), options.order or _ORDERS[unit]
+    own, order = Text(transcripts), options.order or DEFAULT_ORDERS[unit]
     tokeniser = CHARACTERS
     if unit != "char":
         words = Counter(outside.words if outside else {})

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import hmmrec
 from hmmrec.features.measured_line import measure_line
-from hmmrec.recognizer.language import own_graphs
+from hmmrec.recognizer.language import own_graph
 from hmmrec.recognizer.passes import Passes, by_writer
 
 
@@ -24,8 +24,8 @@ class _Timings(logging.Handler):
 
 
 class HmmrecSystem:
-    def __init__(self, model, graphs_of=own_graphs):
-        self.model, self.graphs_of = model, graphs_of
+    def __init__(self, model, graph_of=own_graph):
+        self.model, self.graph_of = model, graph_of
 
     def features(self, lines):
         """The seconds that the front end took, and each line's frames."""
@@ -36,7 +36,7 @@ class HmmrecSystem:
     def decode(self, lines, frames, adapt=False, **changes):
         """The seconds that it took from features, building the search network included, and the texts by id."""
         start, model, texts = time.perf_counter(), self.model, {}
-        passes = Passes(model, self.graphs_of(model))
+        passes = Passes(model, self.graph_of(model))
         for group in by_writer([line.writer for line in lines]):
             found = passes.decode([frames[index] for index in group], replace(model.search, **changes), adapt)
             texts |= {

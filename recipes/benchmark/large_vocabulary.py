@@ -13,7 +13,7 @@ from kaldi_system import KaldiOptions, KaldiSystem, to_units
 from kaldi_words import KaldiWords
 
 import hmmrec
-from hmmrec.recognizer.language import other_graphs
+from hmmrec.recognizer.language import arpa_graph
 
 PARTS = ["whole", "pruned", "decoding"]
 KALDI_BEAMS = [(85, 300), (100, 700), (130, 1500), (160, 3000), (200, 7000)]
@@ -76,7 +76,7 @@ def main():
     if "pruned" in options.parts:
         start_up("the pruned one", pruned, lexicon, comparison, kaldi, options.gigabytes)
     if "decoding" in options.parts:  # with the graph that was built last
-        ours = HmmrecSystem(hmmrec.load(work / "model").model, lambda model: other_graphs(model, pruned, lexicon))
+        ours = HmmrecSystem(hmmrec.load(work / "model").model, lambda model: arpa_graph(model, pruned, lexicon))
         frames, scale = ours.features(dev)[1], options.scale
         kaldi_run, our_run = fastest_runs(
             comparison.sweep("Kaldi", KALDI_BEAMS, lambda beam, most: kaldi.decode("dev", scale, beam * scale, most)),

@@ -61,7 +61,7 @@ def test_the_models_lm_as_arpa_decodes_alike(run, model, corpora, tmp_path):
 def test_word_lms(run, model, corpora):
     text = "".join(path.read_text("utf-8") for path in (corpora / "dev").glob("*.txt"))
     run("lm", "train", "-o", "words.arpa", "--order", 2, stdin=text)
-    assert "10 sentences" in (scored := run("lm", "score", "words.arpa", stdin=text).stdout) and "\n0 unknown" in scored
+    assert "10 sentences" in (scored := run("lm", "score", "words.arpa", stdin=text).stdout) and " 0 unknown" in scored
     decoded = run("decode", model, corpora / "dev", "--lm", "words.arpa").stdout
     assert "CER 0.00%" in run("score", corpora / "dev", stdin=decoded).stdout
 

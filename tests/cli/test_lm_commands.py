@@ -75,5 +75,5 @@ def test_a_binary_model_scores_as_its_arpa_file(structure, run, tmp_path):
 
 def test_a_binary_model_asks_for_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "kenlm", None)
-    with pytest.raises(HmmrecError, match=r"pip install 'hmmrec\[kenlm\]'"):
+    with pytest.raises(HmmrecError, match="pip install kenlm"):
         BinaryModel(tmp_path / "lm.bin")

@@ -6,7 +6,7 @@ import pytest
 import hmmrec
 from hmmrec.corpus.rendered import default_font, render_line
 
-TEXTS = {"a": "كتب الباحث عن المدينة", "b": "الباحث كتب، 1850 صفحة", "c": "زار الضيف زنجبار", "d": "عن كتب عن كتب"}
+TEXTS = {"a": "كتب الباحث عن المدينة", "b": "الباحث كتب، 1850 صفحة", "c": "زار أمل ، زنجبار", "d": "عن كتب عن كتب"}
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +33,7 @@ def path(readings, tmp_path_factory):
         ("الباحث كتب 1850", "b"),
         ("عن كتب", "dd"),
         ("كتب المدينة", ""),
+        ("امل زنجبار", "c"),
         ("Latin", ""),
     ],
 )

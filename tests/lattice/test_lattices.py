@@ -123,7 +123,7 @@ def test_rescoring_equals_scoring_every_text(unit, seed):
         map(tokens, [*vocabulary, *(" ".join(random.choice(vocabulary[:6], 4)) for _ in range(30))]), 2 + seed % 2
     )
     spelled = {label: "".join(map(LETTERS.get, words.spelling(arc))) for arc, label in enumerate(words.arcs.label)}
-    rescored = Rescorer(lm, lm.unigrams(), 0.75)(words, spelled, 2, 0.1)
+    rescored = Rescorer(lm, 0.75)(words, spelled, 2, 0.1)
     paths, texts = word_texts(words)
     old = words.arcs.scores(2, 0.1) - 2 * 0.75 * words.arcs.lm
     wanted = (old[path].sum() + 2 * 0.75 * lm.token_scores([tokens(text)]).sum() for path, text in zip(paths, texts))

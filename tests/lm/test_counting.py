@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hmmrec import HmmrecError
-from hmmrec.lexicon.tokeniser import CHARACTERS, WORDS, Tokeniser
+from hmmrec.lexicon.tokeniser import AS_WRITTEN, CHARACTERS, Tokeniser
 from hmmrec.lm import stream
 from hmmrec.lm.counting import count_ngrams
 from hmmrec.lm.kneser_ney import estimate
@@ -18,7 +18,7 @@ from tests.lm.helpers import assert_same, sentences, table_of
 def test_counts_equal_enumeration_in_chunks_of_any_size(chunk, order, monkeypatch):
     monkeypatch.setattr(stream, "_BLOCK_LETTERS", 20)
     corpus = sorted(sentences(0, 200, 12), key=len)  # so that later chunks bring new lengths
-    tokens, blocks = Text(map(" ".join, corpus)).tokenised(WORDS)
+    tokens, blocks = Text(map(" ".join, corpus)).tokenised(AS_WRITTEN)
     found, below = {}, [()]
     for level in count_ngrams(blocks, len(tokens), order, chunk):
         ngrams = [(*below[key // len(tokens)], tokens[key % len(tokens)]) for key in level.keys]
@@ -45,7 +45,7 @@ def test_a_text_is_read_once_and_serves_many_models_from_disk(monkeypatch):
     corpus = [[f"كلمة{word}" for word in sentence] for sentence in sentences(1, 300, 500)]
     text = Text(iter(["", *map(" ".join, corpus)]))
     assert text.sentences == 300 and text.counts == Counter(word for sentence in corpus for word in sentence)
-    assert_same(estimate_from_text(text, WORDS, 3), estimate(corpus, 3))
+    assert_same(estimate_from_text(text, AS_WRITTEN, 3), estimate(corpus, 3))
     letters = [["<space>" if letter == " " else letter for letter in " ".join(sentence)] for sentence in corpus]
     assert_same(estimate_from_text(text, CHARACTERS, 4), estimate(letters, 4))
 

@@ -9,7 +9,7 @@ import hmmrec
 from hmmrec.corpus.rendered import default_font, render_line
 from hmmrec.lm.arpa import write_arpa
 from hmmrec.lm.kneser_ney import estimate
-from hmmrec.recognizer import language, passes
+from hmmrec.recognizer import language
 from hmmrec.search import graph_file
 from hmmrec.training import api
 
@@ -39,11 +39,29 @@ def test_a_closed_list_gives_one_entry_whatever_the_image(model, tmp_path):
         hmmrec.load(model, lexicon=tmp_path / "towns.txt", lm=arpa(tmp_path / "lm.arpa", TOWNS))
 
 
-def test_a_list_of_words_gives_one_unless_several_fit_far_better(model, tmp_path, monkeypatch):
-    recognizer = hmmrec.load(model, lexicon=listed(tmp_path / "words.txt", ["دار", "بيت", "داربيت", "قابس"]))
-    assert all(read(recognizer, text) == text for text in ("دار بيت", "قابس", "قابس بيت"))
-    monkeypatch.setattr(passes, "_SINGLE_ENTRY_MARGIN", 100)
-    assert read(recognizer, "دار بيت") == "داربيت"
+def test_a_list_gives_one_entry_unless_the_images_are_too_long_for_that(model, tmp_path):
+    words, line = (
+        listed(tmp_path / "words.txt", ["دار", "بيت", "داربيت", "عن قابس"]),
+        "بيت عن قابس دار بيت دار دار بيت بيت",
+    )
+    recognizer = hmmrec.load(model, lexicon=words)
+    assert [read(recognizer, text) for text in ("دار بيت", "عن قابس", line)] == ["داربيت", "عن قابس", line]
+    assert read(hmmrec.load(model, lexicon=words, entries="many"), "دار بيت") == "دار بيت"
+    assert len(read(hmmrec.load(model, lexicon=words, entries="one"), line)) <= 7
+
+
+def test_a_model_in_dictionary_spelling_is_refused(model, tmp_path):
+    with pytest.raises(hmmrec.HmmrecError, match="dictionary spelling"):
+        hmmrec.load(model, lm=arpa(tmp_path / "lm.arpa", ["ل+ ال+ باحث"]))
+
+
+def test_a_thin_lattice_or_an_endless_beam_does_not_change_confidences(model):
+    image = render_line("كتب المدير", "rtl", default_font())
+    usual = hmmrec.load(model, search={"lattice_beam": 10}).recognize(image)
+    thin = hmmrec.load(model, search={"lattice_beam": 0}).recognize(image, "lattice")
+    assert thin == usual and len(thin.lattice.nbest(5)) == 1
+    endless = hmmrec.load(model, search={"beam": np.inf, "lattice_beam": np.inf, "max_active": 100})
+    assert endless.recognize(image, "lattice").lattice.nbest(3)[0].text == usual.text
 
 
 def test_morphs_are_read_joined(model, tmp_path):

@@ -98,7 +98,7 @@ def test_jobs_and_texts_do_not_change_what_is_read(recognizer, corpora):
 
 def test_a_lexicon_limits_the_words(model, tmp_path):
     (tmp_path / "words.txt").write_text(unicodedata.normalize("NFD", "كتب\nالباحث\r\n\nأمل\t12\n"), "utf-8-sig")
-    limited = hmmrec.load(model, lexicon=tmp_path / "words.txt")
+    limited = hmmrec.load(model, lexicon=tmp_path / "words.txt", entries="many")
     assert limited.recognize(pasted(["كتب", "أمل", "الباحث"])[0]).text == "كتب أمل الباحث"
     assert set(limited.recognize(pasted(WORDS[:7])[0]).text.split()) <= {"كتب", "الباحث", "أمل"}
 
@@ -112,7 +112,7 @@ def test_writers_are_grouped_in_bounded_parts():
 def test_a_narrow_beam_never_gives_half_a_word(model, corpora, tmp_path):
     words = ["المخطوطات", "والبساتين"]
     (tmp_path / "words.txt").write_text("\n".join(words), "utf-8")
-    limited = hmmrec.load(model, lexicon=tmp_path / "words.txt", search={"max_active": 2})
+    limited = hmmrec.load(model, lexicon=tmp_path / "words.txt", search={"max_active": 2}, entries="many")
     readings = limited.recognize_corpus(hmmrec.read_corpus(corpora / "test"))
     assert {word for reading in readings for word in reading.text.split()} == set(words)
 

@@ -127,7 +127,7 @@ def test_dev_text_never_reaches_the_model_but_held_out_text_does(corpora, quick,
 
 
 def test_outside_text_joins_the_language_model(corpora, untuned, tmp_path, caplog):
-    (tmp_path / "more.txt").write_text("قلم جديد Latin وطن\n" * 3, "utf-8")
+    (tmp_path / "more.txt").write_text("قلم¿ جديد Latin وطنٌ\n" * 3, "utf-8")
     config = untuned | {"lm": {"unit": "word"}}
     tokens = hmmrec.train(
         corpora / "dev", tmp_path / "m", text=tmp_path / "more.txt", config=config
