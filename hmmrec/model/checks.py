@@ -13,7 +13,8 @@ from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.lexicon.lexicon import RESERVED
 from hmmrec.lm.language import LanguageUnit
 from hmmrec.lm.ngrams import NgramModel
-from hmmrec.model.record import CUES, Model
+from hmmrec.model.calibration import CUES, Calibration
+from hmmrec.model.record import Model
 from hmmrec.text.joining import FORM_NAMES
 from hmmrec.text.units import Inventory
 
@@ -25,7 +26,7 @@ def check_model(model: Model) -> None:
     _require(_tying_is_sound(visual, len(model.inventory)), "its topology and tree")
     for mixtures in filter(None, (visual.emissions, model.adapted)):
         _require(_mixtures_are_sound(mixtures, visual.tree.states, dimensions), "its mixtures")
-    _require(model.calibration.shape == (2, len(CUES)) and np.isfinite(model.calibration).all(), "its confidences")
+    _require(_calibration_is_sound(model.calibration), "its confidences")
     language = model.language
     for lm in filter(None, (language.ngrams, language.spelling)):
         _require(language.unit in get_args(LanguageUnit) and _lm_is_sound(lm), "its n-grams")
@@ -87,6 +88,12 @@ def _mixtures_are_sound(mixtures: Mixtures, states: int, dimensions: int) -> boo
             and all(table.shape == (count, dimensions) for table in tables)
             and np.isfinite(mixtures.natural_weights).all()
         )
+
+
+def _calibration_is_sound(calibration: Calibration) -> bool:
+    weights, counts = calibration.weights, calibration.counts
+    whole = counts.ndim == 1 and counts.shape == calibration.words.shape and (counts > 0).all()
+    return bool(whole and weights.shape == (2, len(CUES)) and np.isfinite(weights).all())
 
 
 def _lm_is_sound(lm: NgramModel) -> bool:

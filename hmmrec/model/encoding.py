@@ -17,6 +17,7 @@ from hmmrec.hmm.tree import Tree
 from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.lm.language import Language
 from hmmrec.lm.ngrams import NgramModel
+from hmmrec.model.calibration import Calibration
 from hmmrec.model.record import Model
 from hmmrec.search.decoder import SearchOptions
 from hmmrec.text.normalisation import Normalisation
@@ -44,7 +45,7 @@ def encode(model: Model) -> tuple[dict[str, Any], Arrays]:
         "questions": visual.tree.names,
     }
     parts = {"topology": visual.topology, "tree": visual.tree, "visual": visual, "emissions": visual.emissions}
-    parts |= {"adapted": model.adapted, "model": model}
+    parts |= {"adapted": model.adapted, "calibration": model.calibration, "model": model}
     parts |= {f"projection{number}": projection for number, projection in enumerate(front_end.projections)}
     arrays = {
         f"{name}.{field}": value
@@ -88,6 +89,7 @@ def decode(description: Mapping[str, Any], arrays: Arrays) -> Model:
         bool(description["second_pass"]),
         GaussianMixtures(**part("adapted")) if part("adapted") else None,
         **part("model"),
+        calibration=Calibration(**part("calibration")),
         training=dict(description["training"]),
     )
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmrec.lattice.words import NO_WORD, is_letter
-from hmmrec.model.record import CUES, Model
+from hmmrec.model.calibration import CUES
+from hmmrec.model.record import Model
 from hmmrec.recognizer.line_lattice import LineLattice
 from hmmrec.text.units import MARGIN
 
@@ -28,6 +29,7 @@ def cues_of(line: LineLattice, model: Model) -> Cues:
     frames = np.maximum(units.frames[units.target[inner]] - units.frames[units.source[inner]], 1)
     fit = (units.visual[inner] / frames - units.visual[inner].sum() / frames.sum()) / line.options.lm_scale
     stretch = np.log(frames / model.visual.topology.lengths[labels])
+    words = [line.inventory.text_of(lattice.spelling(arc)).text for arc in path]
     columns = {
         "one": 1,
         "word": _log_odds(sure),
@@ -40,6 +42,9 @@ def cues_of(line: LineLattice, model: Model) -> Cues:
         "language": np.maximum(lattice.arcs.lm[path] / sizes, -10),
         "worst fit": np.maximum(np.minimum.reduceat(fit, starts), -3),
         "longest letter": np.maximum.reduceat(np.where(is_letter(labels), stretch - stretch.mean(), -1), starts),
+        "frequency": np.log1p(model.calibration.counts_of(words)),
+        "not only letters": [not word.isalpha() for word in words],
+        "last": np.arange(len(path)) == len(path) - 1,
     }
     rows = np.empty((len(path), len(CUES)))
     for number, name in enumerate(CUES[: len(columns)]):
@@ -51,7 +56,7 @@ def cues_of(line: LineLattice, model: Model) -> Cues:
 
 def confidences(cues: Cues, model: Model) -> np.ndarray:
     """For each unit: its word's confidence, and its own."""
-    return 1 / (1 + np.exp(-cues.rows @ model.calibration.T))
+    return 1 / (1 + np.exp(-cues.rows @ model.calibration.weights.T))
 
 
 def _log_odds(shares: np.ndarray) -> np.ndarray:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from hmmrec.model.record import CUES, Model, uncalibrated
+from hmmrec.model.calibration import CUES, uncalibrated
+from hmmrec.model.record import Model
 from hmmrec.recognizer.confidence import cues_of
 from hmmrec.recognizer.line_lattice import LineLattice
 

@@ -104,6 +104,7 @@ def tuning(run: Run, model: Model) -> Model:
         return model
     if dev.ignore:
         log.info("the dev transcripts never have %s, so tuning ignores it", " ".join(dev.ignore))
+    model = replace(model, calibration=model.calibration.with_words(line.text for line in run.job.lines))
     model, cer = tune(model, dev, run.job.fixed)
     search, kind = model.search, "held-out" if run.job.held_out else "dev"
     log.info("dev CER %.2f%% with LM scale %g and insertion penalty %g", cer, search.lm_scale, search.insertion_penalty)

@@ -51,7 +51,7 @@ def _settle_lattices(model: Model, dev: DevSet, passes: Passes, fixed: bool) -> 
     rates = [dev.rates_of([text for text, _ in lines]) for lines in by_choice]
     log.debug("WER and CER without and with minimum Bayes risk: %s", rates)
     winner = int(np.argmin(np.prod(rates, axis=1)))
-    calibration = calibrate([examples for _, examples in by_choice[winner]])
+    calibration = replace(model.calibration, weights=calibrate([examples for _, examples in by_choice[winner]]))
     return replace(model, search=choices[winner], calibration=calibration), rates[winner][1]
 
 

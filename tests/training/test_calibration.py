@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hmmrec.model.record import CUES, uncalibrated
+from hmmrec.model.calibration import CUES, Calibration, uncalibrated
 from hmmrec.training.calibration import calibrate
 
 
@@ -22,3 +22,9 @@ def test_no_examples_or_no_errors_do_no_harm():
     random, sure = np.random.default_rng(0), np.eye(len(CUES))[0] * 50
     assert calibrate([[examples(random, 0, sure)] * 2]) == pytest.approx(uncalibrated())
     assert np.abs(calibrate([[examples(random, 200, sure)] * 2])).max() < 8
+
+
+def test_word_counts():
+    assert Calibration().counts_of(["a"]).tolist() == [0]
+    counted = Calibration().with_words(["a b a", "ب"]).with_words(["b b b c", "a"])
+    assert counted.counts_of(["a", "b", "c", "ب", "d", ""]).tolist() == [2, 3, 1, 1, 0, 0]
