@@ -11,14 +11,14 @@ _WIDTH, _SIZE, _SLANT, _COURSE, _PEN = 0.14, 0.08, 0.14, 0.8, 0.3
 _WAVE = 16  # frames between independent changes: about two letters
 
 
-def distort_columns(columns: Columns, random: np.random.Generator) -> Columns:
+def distort_columns(columns: Columns, random: np.random.Generator, strength: float) -> Columns:
     """Vary the width, size, slant and course of the writing, both for the whole line and from letter to letter."""
     count = len(columns.x)
 
     def wobble(length: int) -> np.ndarray:
         knots = np.arange(length) / (_WAVE * COLUMNS_A_FRAME) + random.random()
         local = np.interp(knots, np.arange(int(knots[-1]) + 2), random.standard_normal(int(knots[-1]) + 2))
-        return np.clip(0.7 * random.standard_normal() + 0.85 * local, -2.5, 2.5)
+        return strength * np.clip(0.7 * random.standard_normal() + 0.85 * local, -2.5, 2.5)
 
     places = np.cumsum(np.exp(_WIDTH * wobble(2 * count))) - 1
     places = places[: np.searchsorted(places, count) // COLUMNS_A_FRAME * COLUMNS_A_FRAME]
@@ -27,9 +27,9 @@ def distort_columns(columns: Columns, random: np.random.Generator) -> Columns:
     return Columns(x, y + _COURSE * dy * wobble(len(x)), size * (dx + _SLANT * dy * wobble(len(x))), size * dy)
 
 
-def distort_strokes(line: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def distort_strokes(line: np.ndarray, random: np.random.Generator, strength: float) -> np.ndarray:
     """Make the pen thinner or thicker."""
-    amount = np.float32(np.clip(_PEN * random.standard_normal(), -0.6, 1))
+    amount = np.float32(np.clip(strength * _PEN * random.standard_normal(), -0.6, 1))
     if amount < 0:
         return line * np.maximum(1 + 2.5 * amount * (1 - line), 0)
     return line + amount * (np.minimum(2.5 * blur(line, 1.0, 0.7), 1) - line)

@@ -44,12 +44,14 @@ class FrontEnd:
         """The line's feature vectors."""
         return self._features(self.normalised(line, self.columns(line)))
 
-    def distorted_frames(self, line: MeasuredLine, copies: int, random: np.random.Generator) -> list[np.ndarray]:
+    def distorted_frames(
+        self, line: MeasuredLine, copies: int, random: np.random.Generator, strength: float = 1.0
+    ) -> list[np.ndarray]:
         """The feature vectors of the line as other hands might have written it."""
         columns = self.columns(line)
         smooth = self._smoothed(line, columns)
-        lines = (resample(smooth, distort_columns(columns, random), self.options.height) for _ in range(copies))
-        return [self._features(distort_strokes(normalised, random)) for normalised in lines]
+        lines = (resample(smooth, distort_columns(columns, random, strength), self.options.height) for _ in range(copies))
+        return [self._features(distort_strokes(normalised, random, strength)) for normalised in lines]
 
     def columns(self, line: MeasuredLine) -> Columns:
         """Where each column of the normalised line cuts the image."""

@@ -77,6 +77,8 @@ class Extraction:
     inventory: Inventory
     topology: Topology
     copies: int = 0
+    strength: float = 1.0  # of their distortion
+    draw: int = 0  # above 0: other copies, which stand in for the line itself
 
     def write(self, lines: Sequence[Transcribed], folder: Path, executor: Executor, skipped: Skipped) -> None:
         shutil.rmtree(folder, ignore_errors=True)
@@ -98,13 +100,15 @@ class Extraction:
             except LineError as error:
                 faults.append((line.utterance, str(error)))
                 continue
-            random = np.random.default_rng(zlib.crc32(line.utterance.id.encode()))
-            copies = self.front_end.distorted_frames(measured, self.copies, random) if self.copies else []
+            random = np.random.default_rng(zlib.crc32(line.utterance.id.encode(), self.draw))
+            copies = self.front_end.distorted_frames(measured, self.copies, random, self.strength) if self.copies else []
             versions += [frames for frames in copies if len(frames) >= self.topology.fewest_frames(units)]
+            first = int(self.draw > 0 and len(versions) > 1)
+            originals += ([True] + [False] * (len(versions) - 1))[first:]
+            versions = versions[first:]
             features += versions
             spellings += [units] * len(versions)
             writers += [line.utterance.writer] * len(versions)
-            originals += [True] + [False] * (len(versions) - 1)
         if features:
             notes = {"units": np.concatenate(spellings), "lengths": np.array([len(units) for units in spellings])}
             notes |= {"writers": np.unique(writers, return_inverse=True)[1], "originals": np.array(originals)}
