@@ -36,7 +36,7 @@ def _check_coverage(entries: Sequence[Entry], unspellable: Sequence[Entry], inve
     lacking = sorted({letter for entry in unspellable for letter in entry.spelling} - inventory.letters.keys())
     examples = " ".join(entry.token for entry in unspellable[:5])
     # A character LM from a large text has a long tail of rare letters, so it is judged by the model's own letters.
-    spelled = {letter for entry in entries for letter in entry.spelling if letter.isalpha()}
+    spelled = set(filter(str.isalpha, set("".join(entry.spelling for entry in entries))))
     own = {letter for letter in inventory.letters if len(letter) == 1 and letter.isalpha()}
     mismatched = 2 * len(unspellable) > len(entries) and (
         any(len(e.spelling) > 1 for e in entries) or 2 * len(own & spelled) < len(own)

@@ -83,6 +83,8 @@ def from_left_to_right(scanned: str, direction: Direction) -> str:
 
 def token_in_scan_order(spelling: str, direction: Direction) -> str:
     """One token as it scans inside a line."""
+    if not _MAY_RUN_BACKWARD[direction].search(spelling):
+        return spelling
     if direction == "ltr":
         return to_scan_order(spelling, direction).text
     return to_scan_order(_ARABIC_LETTER_MARK + spelling, direction).text[1:]

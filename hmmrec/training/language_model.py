@@ -80,8 +80,9 @@ def build_language(
         ngrams = interpolate([ngrams, *others], _weights(transcripts, tokeniser, order, others))
     if unit == "char" or not options.spell:
         return Language(ngrams, unit)
-    spellings = [_spelling(own.counts), outside and _spelling(outside.words), inherited and inherited.spelling]
-    return Language(ngrams, unit, _evenly_mixed(list(filter(None, spellings))))
+    spellings = [_spelling(own.counts), *([_spelling(outside.words)] if outside else [])]
+    spellings += [inherited.spelling] if inherited and inherited.spelling else []
+    return Language(ngrams, unit, _evenly_mixed(spellings))
 
 
 def _weights(transcripts: Sequence[str], tokeniser: Tokeniser, order: int, others: list[NgramModel]) -> np.ndarray:

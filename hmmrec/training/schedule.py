@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hmmrec import __version__
 from hmmrec.files import stamp
 from hmmrec.model.encoding import checksum, encode
 from hmmrec.model.record import Model
 from hmmrec.text.visual_classes import class_files
 from hmmrec.training import adaptation, stages, unit_choice
 from hmmrec.training.run import Job, Run, timed
+from hmmrec.version import __version__
 
 log = logging.getLogger(__name__)
 Stage = Callable[[Run, Any], Model]

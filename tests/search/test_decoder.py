@@ -1,10 +1,14 @@
 import itertools
 import math
+import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
 from hmmrec import HmmrecError
+from hmmrec.lattice.nbest import best_sequences
+from hmmrec.lattice.paths import expectation
 from hmmrec.lexicon.lexicon import Entry, entries_of
 from hmmrec.lm.kneser_ney import estimate
 from hmmrec.lm.language import Language, one_of
@@ -12,7 +16,7 @@ from hmmrec.search.decoder import Decoder, SearchOptions
 from hmmrec.search.graph import compile_graph
 from hmmrec.search.workspace import Capacity
 from hmmrec.text.bidi import to_scan_order
-from hmmrec.text.units import Inventory
+from hmmrec.text.units import MARGIN, Inventory
 from tests.builders import best_score, chain_states, random_visual_model, state_scores
 
 UNPRUNED = SearchOptions(lm_scale=0.7, insertion_penalty=-1.5, beam=math.inf, max_active=10**7)
@@ -156,3 +160,31 @@ def test_coverage_is_checked():
         compile_graph(Language(language.ngrams, "word", lexicon=["كتاب", "قلم", "a"]), inventory)
     graph = compile_graph(Language(language.ngrams, "word", lexicon=["a", "ab", "aé"]), inventory)
     assert graph.warning == "1 tokens cannot be read, such as aé: the model lacks U+00E9"
+
+
+@pytest.mark.parametrize("case", ["letters", "morphs", "digits"])
+def test_the_lattice_holds_the_best_path_and_true_scores(case):
+    model, inventory, language, random = setting(case, 1)
+    decoder, frames = decoder_of(model, inventory, language), random.normal(size=(40, 2)).astype("f4")
+    options = SearchOptions(0.7, -1.5, 25, 2000, lattice_beam=8)
+    alone, found = decoder.decode(frames, options), decoder.decode(frames, options, lattice=True)
+    assert (found.units.tolist(), found.bounds.tolist()) == (alone.units.tolist(), alone.bounds.tolist())
+    arcs, halves, emissions = found.lattice.arcs, decoder.network.halves, state_scores(model.emissions, frames)
+    assert len(arcs.label) > 5 * len(alone.lattice.arcs.label)
+    starts, ends = arcs.frames[arcs.source], arcs.frames[arcs.target]
+    posteriors = expectation(arcs, arcs.scores(0.7, -1.5)).posteriors
+    assert [posteriors[(starts <= frame) & (frame < ends)].sum() for frame in range(40)] == pytest.approx([1] * 40)
+
+    for arc in random.choice(len(starts), 30):
+        spans = pairwise((starts[arc], found.lattice.middles[arc], ends[arc]))
+        parts = [
+            (halves.states[half, : halves.length[half]], a, b) for half, (a, b) in zip(found.lattice.halves[arc], spans)
+        ]
+        visual = sum(best_score(states, model.log_transitions, emissions[:, a:b]) for states, a, b in parts if a < b)
+        assert arcs.visual[arc] == pytest.approx(visual, abs=2e-3)
+    if language.unit == "char":
+        for _, path in itertools.islice(best_sequences(arcs, arcs.scores(0.7, -1.5), MARGIN), 20):
+            text = inventory.text_of(arcs.label[path[1:-1]]).text
+            if not re.search(r"\d \d", text):  # two numbers side by side are two runs, in either order
+                tokens = ["<space>" if letter == " " else letter for letter in text]
+                assert arcs.lm[path].sum() == pytest.approx(language.ngrams.token_scores([tokens]).sum(), abs=1e-3)

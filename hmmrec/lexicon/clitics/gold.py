@@ -35,12 +35,11 @@ GAP = Example("", (), ())  # a sentence's end, or anything that is not Arabic
 def seems_table(lines: Sequence[str]) -> bool:
     """Whether most rows have a word twice, the second time in pieces."""
     rows = [row for row in map(_arabic_fields, lines) if row]
-    pairs = [row for row in rows if len(row) > 1 and (_example(row[0], row[1]) or _example(row[1], row[0]))]
-    return 2 * len(pairs) > len(rows)
+    return 2 * sum(len(row) > 1 and _same_word(row[0], row[1]) for row in rows) > len(rows)
 
 
 def table_examples(lines: Iterable[str], name: str) -> Iterator[Example]:
-    started, misspelt = False, []
+    started, split, misspelt = False, False, []
     for number, row in enumerate(map(_arabic_fields, lines), 1):
         well_formed = len(row) > 1 and len(row[0]) == 1
         example = _example(row[0], row[1]) if well_formed else None
@@ -50,9 +49,10 @@ def table_examples(lines: Iterable[str], name: str) -> Iterator[Example]:
             if not example:
                 misspelt.append(number)
         started = started or bool(example)
+        split = split or bool(example and example.cuts)
         yield example or GAP
-    if not started:
-        raise HmmrecError(f"{name}: expected rows of a word, a tab, and then its seg+ments")
+    if not split:
+        raise HmmrecError(f"{name}: no row is split; expected a word, a tab, and then its seg+ments, with pluses")
     if misspelt:
         log.warning("%s:%d: the segments do not spell the word; skipped %d such rows", name, misspelt[0], len(misspelt))
 
@@ -83,6 +83,10 @@ def right_analyses(example: Example, scheme: Scheme) -> list[bool]:
         surplus.subtract(example.cuts)
         distances.append(sum(map(abs, surplus.values())))
     return [distance == min(distances) for distance in distances]
+
+
+def _same_word(one: list[str], other: list[str]) -> bool:
+    return letters_in("".join(written_pieces(one))) == letters_in("".join(written_pieces(other)))
 
 
 def _arabic_fields(line: str) -> list[list[str]]:
