@@ -12,6 +12,12 @@ class Kind(StrEnum):
     bernoulli = "bernoulli"
 
 
+class Criterion(StrEnum):
+    ml = "ml"
+    mpe = "mpe"
+    bmmi = "bmmi"
+
+
 def train(
     corpus: Corpus,
     model: ModelFolder,
@@ -23,7 +29,15 @@ def train(
     ] = None,
     start: Annotated[
         Path | None,
-        typer.Option("--from", metavar="MODEL", help="Adapt this model or, with another --kind, use its alignments."),
+        typer.Option(
+            "--from",
+            metavar="MODEL",
+            help="Adapt this model; with --criterion, go on training it; with another --kind, use its alignments.",
+        ),
+    ] = None,
+    criterion: Annotated[
+        Criterion | None,
+        typer.Option(case_sensitive=False, help="Likelihood, or then minimum phone error or boosted MMI.  [default: ml]"),
     ] = None,
     text: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="More text for the language model; may be repeated.")
@@ -36,4 +50,4 @@ def train(
     """Train a model. A stopped run resumes from its last finished stage."""
     from hmmrec.training import api
 
-    api.train(corpus, model, dev=dev, kind=kind and kind.value, start=start, text=text or (), config=config, jobs=jobs)
+    api.train(corpus, model, dev=dev, kind=kind and kind.value, start=start, criterion=criterion and criterion.value, text=text or (), config=config, jobs=jobs)

@@ -69,23 +69,30 @@ def _share(score: Any, top: Any) -> Any:
 def _four_components(weights: Any, a: int, last: int, stride: int, frames: Any, start: int, dimensions: int) -> Any:
     """From row `a` on. Rows past `last` repeat it, with a score that counts for nothing."""
     b, c, d = a + stride, min(a + 2 * stride, last), min(a + 3 * stride, last)
-    a1, b1 = simd.fill16(weights[a]), simd.fill16(weights[b])
-    c1, d1 = simd.fill16(weights[c] if c > b else -np.inf), simd.fill16(weights[d] if d > c else -np.inf)
-    a2 = b2 = c2 = d2 = simd.fill16(0)
+    first, second = simd.fill16(weights[a]), simd.fill16(weights[b])
+    third, fourth = simd.fill16(weights[c] if c > b else -np.inf), simd.fill16(weights[d] if d > c else -np.inf)
     for i in range(1, dimensions + 1):
-        x, j = simd.load16(frames, start + (i - 1) * BLOCK), i + dimensions
-        square = simd.multiply(x, x)
-        a1, a2 = simd.multiply_add(x, weights[a + i], a1), simd.multiply_add(square, weights[a + j], a2)
-        b1, b2 = simd.multiply_add(x, weights[b + i], b1), simd.multiply_add(square, weights[b + j], b2)
-        c1, c2 = simd.multiply_add(x, weights[c + i], c1), simd.multiply_add(square, weights[c + j], c2)
-        d1, d2 = simd.multiply_add(x, weights[d + i], d1), simd.multiply_add(square, weights[d + j], d2)
-    return simd.add(a1, a2), simd.add(b1, b2), simd.add(c1, c2), simd.add(d1, d2)
+        x = simd.load16(frames, start + (i - 1) * BLOCK)
+        first, second = (
+            _plus_term(first, x, weights, a + i, dimensions),
+            _plus_term(second, x, weights, b + i, dimensions),
+        )
+        third, fourth = (
+            _plus_term(third, x, weights, c + i, dimensions),
+            _plus_term(fourth, x, weights, d + i, dimensions),
+        )
+    return first, second, third, fourth
+
+
+@inline
+def _plus_term(score: Any, x: Any, weights: Any, place: int, dimensions: int) -> Any:
+    """Horner's form needs one sum a component, so that four fit into AVX2's registers too."""
+    return simd.multiply_add(simd.multiply_add(x, weights[place + dimensions], weights[place]), x, score)
 
 
 @inline
 def _one_component(weights: Any, row: int, frames: Any, start: int, dimensions: int) -> Any:
     score = simd.fill16(weights[row])
     for i in range(1, dimensions + 1):
-        x = simd.load16(frames, start + (i - 1) * BLOCK)
-        score = simd.multiply_add(simd.multiply_add(x, weights[row + i + dimensions], weights[row + i]), x, score)
+        score = _plus_term(score, simd.load16(frames, start + (i - 1) * BLOCK), weights, row + i, dimensions)
     return score

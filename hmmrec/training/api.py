@@ -35,6 +35,7 @@ def train(
     dev: PathLike | None = None,
     kind: str | None = None,
     start: PathLike | None = None,
+    criterion: str | None = None,
     text: PathLike | Sequence[PathLike] = (),
     config: PathLike | Mapping[str, Any] | None = None,
     jobs: int | None = None,
@@ -42,12 +43,13 @@ def train(
     """Train on `corpus` and write the folder `model`. A run that was stopped resumes.
 
     `dev` is a corpus to tune on; `start` is a model to adapt or, if `kind` is another, to take alignments from;
+    `criterion` is "ml", or "mpe" or "bmmi" to go on from the maximum-likelihood model discriminatively;
     `text` is more text for the language model; `config` is a TOML file or a mapping of the same shape.
     """
     folder, skipped = Path(model), Skipped()
     check_model_folder(folder)
     origin = None if start is None else load_model(start)
-    table = dict(config_table(config)) | ({"kind": kind} if kind else {})
+    table = dict(config_table(config)) | ({"kind": kind} if kind else {}) | ({"criterion": criterion} if criterion else {})
     texts = [text] if isinstance(text, str | os.PathLike) else list(text)
     options = options_for(origin, table, bool(texts))
     _check_files(texts, options)

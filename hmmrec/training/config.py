@@ -51,8 +51,21 @@ class LmOptions(Options):
 
 
 @dataclass(frozen=True)
+class DiscriminativeOptions(Options):
+    gamma: float = ranged(0.25, 1e-3, 10)
+    boost: float = ranged(1.0, 0, 10)
+    i_smoothing: float = ranged(10.0, 0, 1e9)
+    passes: int = ranged(8, 1, 1000)
+    lm_order: int = ranged(2, 1, 3)
+    distortion: float = ranged(1.5, 0, 2)
+    beam: float = ranged(15.0, 0.1, 1000)
+    max_active: int = ranged(150, 1, 100_000)
+
+
+@dataclass(frozen=True)
 class Config(Options):
     kind: Literal["gaussian", "bernoulli"] = "gaussian"
+    criterion: Literal["ml", "mpe", "bmmi"] = "ml"
     direction: Literal["auto", "ltr", "rtl"] = "auto"
     copies: int | None = ranged(None, 0, 100)
     tune: bool = True
@@ -62,6 +75,7 @@ class Config(Options):
     transforms: TransformOptions = field(default_factory=TransformOptions)
     lm: LmOptions = field(default_factory=LmOptions)
     search: SearchOptions = field(default_factory=SearchOptions)
+    discriminative: DiscriminativeOptions = field(default_factory=DiscriminativeOptions)
 
 
 def config_table(source: PathLike | Mapping[str, Any] | None) -> Mapping[str, Any]:

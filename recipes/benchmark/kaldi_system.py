@@ -41,19 +41,19 @@ def to_text(units, rtl):
     return get_display(text[::-1], base_dir="R") if rtl else text
 
 
-def write_arpa(sentences, path):
+def write_arpa(sentences, path, order):
     """Interpolated Kneser-Ney with one discount an order."""
-    counts = [Counter() for _ in range(ORDER + 1)]
+    counts = [Counter() for _ in range(order + 1)]
     for units in sentences:
         tokens = ("<s>", *units, "</s>")
         for end in range(2, len(tokens) + 1):
-            gram = tokens[max(0, end - ORDER) : end]
+            gram = tokens[max(0, end - order) : end]
             counts[len(gram)][gram] += 1
-    for n in range(ORDER, 1, -1):
+    for n in range(order, 1, -1):
         for gram in counts[n]:
             counts[n - 1][gram[1:]] += 1
     probability, backoff = {(): 1 / len(counts[1])}, {}
-    for n in range(1, ORDER + 1):
+    for n in range(1, order + 1):
         times = Counter(counts[n].values())
         discount = max(times[1], 1) / (max(times[1], 1) + 2 * max(times[2], 1))
         total, kinds = defaultdict(int), defaultdict(int)
@@ -64,8 +64,8 @@ def write_arpa(sentences, path):
         for gram, count in counts[n].items():
             probability[gram] = (count - discount) / total[gram[:-1]] + backoff[gram[:-1]] * probability[gram[1:]]
     counts[1]["<s>",], probability["<s>",] = 0, 1e-99
-    lines = ["\\data\\", *(f"ngram {n}={len(counts[n])}" for n in range(1, ORDER + 1))]
-    for n in range(1, ORDER + 1):
+    lines = ["\\data\\", *(f"ngram {n}={len(counts[n])}" for n in range(1, order + 1))]
+    for n in range(1, order + 1):
         lines += ["", f"\\{n}-grams:"]
         for gram in counts[n]:
             weight = f"\t{math.log10(backoff[gram]):.5f}" if gram in backoff else ""
@@ -105,7 +105,7 @@ class KaldiSystem:
                 header = name.encode() + b" \0BFM " + struct.pack("<bibi", 4, len(frames), 4, frames.shape[1])
                 ark.write(header + frames.astype("<f4").tobytes())
 
-    def write_language(self):
+    def write_language(self, order=ORDER):
         transcripts = {name: to_units(text, self.options.rtl) for name, text in sorted(self.transcripts.items())}
         self.units = ["<eps>", SPACE, *sorted({u for t in transcripts.values() for u in t} - {SPACE})]
         n = len(self.units)  # a unit is both a phone and a word; phone n is the margin
@@ -123,7 +123,7 @@ class KaldiSystem:
         }
         for name, lines in files.items():
             (self.work / name).write_text("\n".join(lines) + "\n")
-        write_arpa(transcripts.values(), self.work / "lm.arpa")
+        write_arpa(transcripts.values(), self.work / "lm.arpa", order)
         self.run("graph", "for f in L L_disambig; do fstcompile $f.txt | fstarcsort --sort_type=olabel >$f.fst; done")
 
     def iterate(self, feats, passes, realign, first, last, mllt=()):
