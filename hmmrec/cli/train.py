@@ -37,7 +37,9 @@ def train(
     ] = None,
     criterion: Annotated[
         Criterion | None,
-        typer.Option(case_sensitive=False, help="Likelihood, or then minimum phone error or boosted MMI.  [default: ml]"),
+        typer.Option(
+            case_sensitive=False, help="Likelihood, or then minimum phone error or boosted MMI.  [default: ml]"
+        ),
     ] = None,
     text: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="More text for the language model; may be repeated.")
@@ -50,4 +52,14 @@ def train(
     """Train a model. A stopped run resumes from its last finished stage."""
     from hmmrec.training import api
 
-    api.train(corpus, model, dev=dev, kind=kind and kind.value, start=start, criterion=criterion and criterion.value, text=text or (), config=config, jobs=jobs)
+    api.train(
+        corpus,
+        model,
+        dev=dev,
+        kind=kind and kind.value,
+        start=start,
+        criterion=criterion and criterion.value,
+        text=text or (),
+        config=config,
+        jobs=jobs,
+    )

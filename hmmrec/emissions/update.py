@@ -14,6 +14,7 @@ from hmmrec.emissions.mixtures import Mixtures
 AnyMixtures = TypeVar("AnyMixtures", bound=Mixtures)
 _STARVED = 0.5  # frames
 _LEAST_PRIOR = 1e-5
+_DAMPING, _DAMPING_FRAMES = 2.0, 50.0  # D is so many times the denominator's count, plus so many frames
 
 
 class UpdateRule(ABC):
@@ -60,6 +61,16 @@ class UpdateRule(ABC):
         shares = sums[:, 0] + weights * prior.priors * np.diff(prior.first)[prior.state_of]
         return replace(prior, priors=_normalised(shares, prior.first), **found)
 
+    def discriminate(
+        self, model: AnyMixtures, numerator: np.ndarray, denominator: np.ndarray, prior: AnyMixtures, weight: float
+    ) -> AnyMixtures:
+        """One extended Baum-Welch step. In I-smoothing, each component of `prior` counts as `weight` frames."""
+        damping = _DAMPING * denominator[:, 0] + _DAMPING_FRAMES
+        sums = numerator - denominator + damping[:, None] * model.expected_sums()
+        shares = (sums[:, 0] * model.priors + weight * prior.priors) / (damping + weight)
+        priors = _normalised(np.maximum(shares, _LEAST_PRIOR), model.first)
+        return replace(model, priors=priors, **self.parameters(sums + weight * prior.expected_sums()))
+
     def split(self, model: AnyMixtures, sizes: np.ndarray, random: np.random.Generator) -> AnyMixtures:
         """Split each state's heaviest components in two, toward `sizes`; a state at most doubles."""
         state, have = model.state_of, np.diff(model.first)
@@ -81,6 +92,17 @@ def select(model: AnyMixtures, components: np.ndarray, sizes: np.ndarray) -> Any
     """A model of these components, in states of these sizes."""
     rows = {field.name: getattr(model, field.name)[components] for field in fields(model) if field.name != "first"}
     return replace(model, first=offsets(sizes).astype(np.int32), **rows)
+
+
+def following(model: GaussianMixtures, before: Mixtures, after: Mixtures) -> GaussianMixtures:
+    """With each component changed as its counterpart was from `before` to `after`."""
+    assert isinstance(before, GaussianMixtures) and isinstance(after, GaussianMixtures)
+    return GaussianMixtures(
+        model.first,
+        _normalised(model.priors * after.priors / before.priors, model.first),
+        model.means + after.means - before.means,
+        model.variances * after.variances / before.variances,
+    )
 
 
 def _normalised(priors: np.ndarray, first: np.ndarray) -> np.ndarray:

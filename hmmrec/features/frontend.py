@@ -50,7 +50,9 @@ class FrontEnd:
         """The feature vectors of the line as other hands might have written it."""
         columns = self.columns(line)
         smooth = self._smoothed(line, columns)
-        lines = (resample(smooth, distort_columns(columns, random, strength), self.options.height) for _ in range(copies))
+        lines = (
+            resample(smooth, distort_columns(columns, random, strength), self.options.height) for _ in range(copies)
+        )
         return [self._features(distort_strokes(normalised, random, strength)) for normalised in lines]
 
     def columns(self, line: MeasuredLine) -> Columns:

@@ -4,7 +4,8 @@ import numpy as np
 
 from hmmrec.compiled.jit import kernel
 from hmmrec.lattice.lattice import Lattice
-from hmmrec.lattice.oracle import SILENT
+
+SILENT = -1  # the symbol of an arc that says nothing
 
 
 def arc_errors(lattice: Lattice, symbols: np.ndarray, reference: np.ndarray, bounds: np.ndarray) -> np.ndarray:

@@ -50,6 +50,16 @@ def adapt(run: Run, _: Model | None) -> Model:
     return replace(model, front_end=front_end, visual=visual)
 
 
+def go_on(run: Run, _: Model | None) -> Model:
+    """The starting model as it is, unless the corpus has letters that it must first learn."""
+    start, config = run.job.start, run.config
+    assert start is not None
+    if len(grown_inventory(start.inventory, run.job.all_lines)) > len(start.inventory):
+        return adapt(run, None)
+    second_pass = config.transforms.cmllr
+    return replace(start, search=config.search, second_pass=second_pass, adapted=start.adapted if second_pass else None)
+
+
 def borrowed_start(run: Run, _: Model | None) -> Model:
     """A first model of the wanted kind, from the other model's alignment of the same frames."""
     model, config = _grown(run), run.config

@@ -49,7 +49,9 @@ def train(
     folder, skipped = Path(model), Skipped()
     check_model_folder(folder)
     origin = None if start is None else load_model(start)
-    table = dict(config_table(config)) | ({"kind": kind} if kind else {}) | ({"criterion": criterion} if criterion else {})
+    table = (
+        dict(config_table(config)) | ({"kind": kind} if kind else {}) | ({"criterion": criterion} if criterion else {})
+    )
     texts = [text] if isinstance(text, str | os.PathLike) else list(text)
     options = options_for(origin, table, bool(texts))
     _check_files(texts, options)

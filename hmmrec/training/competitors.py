@@ -1,6 +1,7 @@
 """What a shard's lines might be misread as: lattices under a weak language model, with the reference woven in."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,15 +10,16 @@ import numpy as np
 from hmmrec.compiled.buffers import offsets
 from hmmrec.features.store import Shard
 from hmmrec.hmm.segments import Segments
-from hmmrec.lattice.errors import arc_errors
+from hmmrec.lattice.errors import SILENT, arc_errors
 from hmmrec.lattice.lattice import Lattice, UnitLattice
-from hmmrec.lattice.oracle import SILENT
 from hmmrec.lattice.union import in_series, union
 from hmmrec.lexicon.lexicon import tokenise
 from hmmrec.model.record import Model
 from hmmrec.search.decoder import Decoder
 from hmmrec.search.graph import compile_graph
 from hmmrec.text.units import MARGIN
+from hmmrec.training.config import DiscriminativeOptions, LmOptions
+from hmmrec.training.language_model import build_language
 from hmmrec.training.passes import UNALIGNED, Batch, align
 
 
@@ -88,6 +90,13 @@ class CompetitorSearch:
         start, half, end = np.unravel_index(keys, shape)
         errors = arc_errors(arcs, said, wanted, truth.arcs.frames)
         return Competitors(arcs, Segments(half, start, end), numbers.reshape(-1, 2), errors, reference)
+
+
+def competitor_search(model: Model, transcripts: Sequence[str], options: DiscriminativeOptions) -> CompetitorSearch:
+    """The model's own language knows the transcripts by heart, and would leave them no competitors."""
+    weak = build_language("char", transcripts, LmOptions(order=options.lm_order), None, None)
+    search = replace(model.search, beam=options.beam, lattice_beam=options.beam, max_active=options.max_active)
+    return CompetitorSearch(replace(model, language=weak, search=search))
 
 
 def _joined(lines: Sequence[Competitors], first_frames: Sequence[int]) -> Competitors:

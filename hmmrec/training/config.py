@@ -52,10 +52,10 @@ class LmOptions(Options):
 
 @dataclass(frozen=True)
 class DiscriminativeOptions(Options):
-    gamma: float = ranged(0.25, 1e-3, 10)
-    boost: float = ranged(1.0, 0, 10)
+    gamma: float = ranged(0.3, 1e-3, 10)
+    boost: float = ranged(1.5, 0, 10)
     i_smoothing: float = ranged(10.0, 0, 1e9)
-    passes: int = ranged(8, 1, 1000)
+    passes: int | None = ranged(None, 1, 1000)
     lm_order: int = ranged(2, 1, 3)
     distortion: float = ranged(1.5, 0, 2)
     beam: float = ranged(15.0, 0.1, 1000)

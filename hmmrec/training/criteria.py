@@ -1,9 +1,9 @@
 """The discriminative losses of a shard, and their gradients as statistics that add up.
 
-A path W scores  s(W) = gamma * (visual / lm_scale + lm) + boost * errors(W),  and P(W) is its share of exp(s).
+A path W scores  s(W) = gamma * (visual / lm_scale + lm).
 
-    mpe   the sum over W of P(W) errors(W)
-    bmmi  -log P(reference)
+    mpe   the mean of errors(W), where W is as likely as exp(s(W))
+    bmmi  log(the sum of exp(s(W) + boost * errors(W))) - s(reference)
 """
 
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from hmmrec.lattice.lattice import ranges
 from hmmrec.lattice.paths import expectation
 from hmmrec.search.decoder import SearchOptions
 from hmmrec.training.competitors import Competitors
+from hmmrec.training.passes import Batch
 
 
 @dataclass
@@ -44,7 +45,10 @@ class Criterion:
     boost: float
     search: SearchOptions
     halves: Halves
-    negligible: float = 1e-3  # of a frame
+    negligible: float = 3e-3  # of a frame
+
+    def of_batch(self, model: Mixtures, batch: Batch) -> Contrast:
+        return self.contrast(model, batch.frames(), Competitors.read(batch.shard))
 
     def contrast(self, model: Mixtures, frames: np.ndarray, competitors: Competitors) -> Contrast:
         aligned = align_segments(model.scorer(frames), self.halves, competitors.segments)
@@ -61,11 +65,11 @@ class Criterion:
     def _loss(self, competitors: Competitors, visual: np.ndarray) -> tuple[float, np.ndarray]:
         """And its gradient by each arc's score."""
         lattice, errors, scale = competitors.lattice, competitors.errors.astype(float), self.search.lm_scale
-        scores = lattice._replace(visual=visual).scores(scale, self.search.insertion_penalty)
-        scores = self.gamma / scale * scores + self.boost * errors
-        found = expectation(lattice, scores, errors)
+        scores = self.gamma / scale * lattice._replace(visual=visual).scores(scale, self.search.insertion_penalty)
         if self.name == "mpe":
+            found = expectation(lattice, scores, errors)
             return found.cost, found.gradient
+        found = expectation(lattice, scores + self.boost * errors)
         found.posteriors[competitors.reference] -= 1
         return found.log_total - scores[competitors.reference].sum(), found.posteriors
 

@@ -11,7 +11,7 @@ from hmmrec.files import stamp
 from hmmrec.model.encoding import checksum, encode
 from hmmrec.model.record import Model
 from hmmrec.text.visual_classes import class_files
-from hmmrec.training import adaptation, stages, unit_choice
+from hmmrec.training import adaptation, discriminative, stages, unit_choice
 from hmmrec.training.run import Job, Run, timed
 from hmmrec.version import __version__
 
@@ -24,7 +24,7 @@ def plan(job: Job) -> dict[str, Stage]:
     writers = len({line.utterance.writer for line in job.lines} - {""})
     steps: dict[str, Stage | None]
     if job.adapts:
-        steps = {"adapting": adaptation.adapt}
+        steps = {"adapting": adaptation.adapt} if config.criterion == "ml" else {"starting model": adaptation.go_on}
     else:
         steps = {
             "first model": adaptation.borrowed_start if job.start else stages.flat_start,
@@ -34,10 +34,14 @@ def plan(job: Job) -> dict[str, Stage]:
             "full model": stages.full_model,
             "writers": stages.writer_adaptive if gaussian and config.transforms.cmllr and writers > 1 else None,
         }
+    tunes, discriminates = job.dev and config.tune, config.criterion != "ml"
     steps |= {
         "language model": unit_choice.best_language,
-        "tuning": stages.tuning if job.dev and config.tune else None,
+        "tuning": stages.tuning if tunes and not (discriminates and job.adapts) else None,
         "held-out lines": stages.held_out_lines if job.dev and job.held_out else None,
+        "competitors": discriminative.competitors if discriminates else None,
+        "discriminative passes": discriminative.passes if discriminates else None,
+        "tuning again": stages.tuning if discriminates and tunes and not job.held_out else None,
         "pictures of the states": stages.pictures,
     }
     return {name: stage for name, stage in steps.items() if stage}

@@ -7,6 +7,7 @@ import argparse
 import re
 import resource
 import shutil
+from functools import partial
 from pathlib import Path
 
 from compare import row
@@ -42,16 +43,16 @@ def time_hmmrec(model, lines, chosen, folder):
         search = competitor_search(model, [line.text for line in lines], OPTIONS)
         criterion = Criterion("mpe", OPTIONS.gamma, OPTIONS.boost, model.search, search.halves)
 
-        def contrast(batch):
-            return criterion.contrast(emissions, batch.frames(), Competitors.read(batch.shard))
-
+        contrast = partial(criterion.of_batch, emissions)
         search.write(batches[-1])  # loads the kernels
         contrast(batches[-1])
         making = cpu_seconds(lambda: list(map(search.write, batches)))
         passing = cpu_seconds(lambda: executor.sum(contrast, batches))
     lattices = [Competitors.read(batch.shard).lattice for batch in batches]
     frames = sum(lattice.frames[-1] for lattice in lattices)
-    depth = sum((lattice.frames[lattice.target] - lattice.frames[lattice.source]).sum() for lattice in lattices) / frames
+    depth = (
+        sum((lattice.frames[lattice.target] - lattice.frames[lattice.source]).sum() for lattice in lattices) / frames
+    )
     print(f"hmmrec: {emissions.states} states, {len(emissions.priors)} Gaussians, {frames} frames, depth {depth:.1f}")
     return making, passing, depth
 

@@ -5,14 +5,12 @@ from functools import cache
 
 import numpy as np
 import pytest
-from builders import best_score, random_bernoullis, random_visual_model, state_scores
 from scipy.special import logsumexp, softmax
 
 from hmmrec.emissions.update import BernoulliRule, GaussianRule
 from hmmrec.features.store import Shard
-from hmmrec.lattice.errors import arc_errors
+from hmmrec.lattice.errors import SILENT, arc_errors
 from hmmrec.lattice.lattice import Lattice
-from hmmrec.lattice.oracle import SILENT
 from hmmrec.lm.kneser_ney import estimate
 from hmmrec.lm.language import Language
 from hmmrec.model.record import Model
@@ -21,6 +19,7 @@ from hmmrec.text.units import MARGIN, Inventory
 from hmmrec.training.competitors import Competitors, CompetitorSearch
 from hmmrec.training.criteria import Criterion
 from hmmrec.training.passes import Batch
+from tests.builders import best_score, random_bernoullis, random_visual_model, state_scores
 
 INVENTORY = Inventory("ltr").extended(["abc"])
 LM = estimate(map(list, ["abc", "cab", "bba", "ac"]), 2)
@@ -84,8 +83,8 @@ def test_the_losses_equal_sums_over_all_paths(case):
         listed = list(paths(lattice, lattice.source[truth[0]], lattice.target[truth[-1]]))
         assert len(listed) > 10 and listed.count(list(truth)) == 1 and text(truth) == written
         costs = np.array([errors[path].sum() for path in listed])
-        scores = np.array(list(map(score, listed))) + BOOST * costs
-        mpe, bmmi = mpe + softmax(scores) @ costs, bmmi + logsumexp(scores) - score(truth)
+        scores = np.array(list(map(score, listed)))
+        mpe, bmmi = mpe + softmax(scores) @ costs, bmmi + logsumexp(scores + BOOST * costs) - score(truth)
     assert case.contrast("mpe", case.visual.emissions).loss == pytest.approx(mpe, 1e-4)
     assert case.contrast("bmmi", case.visual.emissions).loss == pytest.approx(bmmi, 1e-4)
 
