@@ -23,7 +23,7 @@ from tests.builders import best_score, random_bernoullis, random_visual_model, s
 
 INVENTORY = Inventory("ltr").extended(["abc"])
 LM = estimate(map(list, ["abc", "cab", "bba", "ac"]), 2)
-SEARCH = SearchOptions(lm_scale=1.5, insertion_penalty=-0.5, lattice_beam=2.5)
+SEARCH = SearchOptions(lm_scale=1.5, insertion_penalty=-0.5, lattice_beam=7.0)
 TEXTS, FRAMES = ["ab", "abcabcabc", "cca"], 11  # the second does not fit
 GAMMA, BOOST = 0.7, 0.3
 
