@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -30,7 +31,8 @@ def competitors(run: Run, model: Model) -> Model:
     """A model reads its own training lines too well, so the lattices are of copies that it has never seen."""
     options, lines = run.config.discriminative, run.job.all_lines
     copies = min(-(-_LEAST_LETTERS // letters_in(lines)), _MOST_COPIES) if options.distortion else 0
-    extraction = Extraction(model.front_end, model.inventory, model.visual.topology, copies, options.distortion, 1)
+    draw = zlib.crc32(model.visual.emissions.means.tobytes()) | 1  # so that a second run gets other copies again
+    extraction = Extraction(model.front_end, model.inventory, model.visual.topology, copies, options.distortion, draw)
     run.extract(_FEATURES, lines, extraction)
     search, batches = competitor_search(model, [line.text for line in lines], options), run.trainer(_FEATURES).batches
     written = list(run.executor.map(search.write, batches, "making lattices"))
