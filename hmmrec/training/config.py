@@ -54,8 +54,9 @@ class LmOptions(Options):
 class DiscriminativeOptions(Options):
     gamma: float = ranged(0.3, 1e-3, 10)
     boost: float = ranged(1.5, 0, 10)
-    i_smoothing: float = ranged(10.0, 0, 1e9)
-    passes: int | None = ranged(None, 1, 1000)
+    i_smoothing: float = ranged(2.0, 0, 1e9)
+    rounds: int | None = ranged(None, 1, 1000)
+    passes: int = ranged(4, 1, 1000)
     lm_order: int = ranged(2, 1, 3)
     distortion: float = ranged(1.5, 0, 2)
     beam: float = ranged(15.0, 0.1, 1000)

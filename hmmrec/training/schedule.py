@@ -39,8 +39,7 @@ def plan(job: Job) -> dict[str, Stage]:
         "language model": unit_choice.best_language,
         "tuning": stages.tuning if tunes and not (discriminates and job.adapts) else None,
         "held-out lines": stages.held_out_lines if job.dev and job.held_out else None,
-        "competitors": discriminative.competitors if discriminates else None,
-        "discriminative passes": discriminative.passes if discriminates else None,
+        "discriminative rounds": discriminative.discriminate if discriminates else None,
         "tuning again": stages.tuning if discriminates and tunes and not job.held_out else None,
         "pictures of the states": stages.pictures,
     }

@@ -11,7 +11,7 @@ from hmmrec.emissions.update import UpdateRule
 from hmmrec.model.folder import load_model
 from hmmrec.training import discriminative
 
-QUICK = {"discriminative": {"passes": 2, "max_active": 60}}
+QUICK = {"discriminative": {"rounds": 1, "passes": 2, "max_active": 60}}
 
 
 def files(folder):
@@ -34,12 +34,12 @@ def test_mpe_lowers_the_loss_and_jobs_or_a_stop_change_nothing(corpora, model, t
         trained, start = train("whole", 2), load_model(model)
         first, second = losses(caplog)
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(discriminative, "passes", stop)
+            patch.setattr(discriminative, "discriminate", stop)
             train("stopped", 1)
         caplog.clear()
         train("stopped", 1)
     assert second < first and cer(trained, corpora / "test.tsv") < 5
-    assert "resuming" in caplog.text and "competitors" not in caplog.text
+    assert "resuming" in caplog.text and "starting model" not in caplog.text
     assert files(tmp_path / "stopped") == files(tmp_path / "whole")
     step = trained.model.visual.emissions.means - start.visual.emissions.means
     assert step.any() and np.allclose(trained.model.adapted.means - start.adapted.means, step, atol=1e-5)
@@ -59,7 +59,7 @@ def test_bmmi_goes_on_from_a_bernoulli_model_of_its_own(corpora, tmp_path, caplo
     with caplog.at_level(logging.DEBUG, "hmmrec"):
         trained = hmmrec.train(corpora / "dev.tsv", tmp_path, kind="bernoulli", criterion="bmmi", config=config)
     first, second = losses(caplog)
-    assert second < first and trained.model.training["criterion"] == "bmmi, 2 passes"
+    assert second < first and trained.model.training["criterion"] == "bmmi, to round 1"
 
 
 def test_the_command_learns_new_letters_and_skips_bad_lines(corpora, model, tmp_path, run):
