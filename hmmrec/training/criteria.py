@@ -29,7 +29,7 @@ class Contrast:
     numerator: np.ndarray
     denominator: np.ndarray
     loss: float
-    letters: int
+    letters: int  # of the references, with their margins
 
     def __iadd__(self, other: Self) -> Self:
         self.numerator += other.numerator
@@ -54,7 +54,7 @@ class Criterion:
         aligned = align_segments(model.scorer(frames), self.halves, competitors.segments)
         heads, tails = competitors.halves.T
         loss, gradient = self._loss(competitors, aligned.scores[heads] + aligned.scores[tails])
-        weights = sum(np.bincount(half, gradient, len(aligned.scores)) for half in (heads, tails))
+        weights = np.bincount(competitors.halves.ravel(), gradient.repeat(2), len(aligned.scores))
         frame, state, weight = self._occupancy(competitors.segments, aligned, weights, model.states)
         numerator, denominator = (
             accumulate(model, frames, Occupancy(frame[side], state[side], abs(weight[side]))).sums
