@@ -101,10 +101,9 @@ class Extraction:
                 faults.append((line.utterance, str(error)))
                 continue
             random = np.random.default_rng(zlib.crc32(line.utterance.id.encode(), self.draw))
-            copies = (
-                self.front_end.distorted_frames(measured, self.copies, random, self.strength) if self.copies else []
-            )
-            versions += [frames for frames in copies if len(frames) >= self.topology.fewest_frames(units)]
+            if self.copies:
+                copies = self.front_end.distorted_frames(measured, self.copies, random, self.strength)
+                versions += [frames for frames in copies if len(frames) >= self.topology.fewest_frames(units)]
             first = int(self.draw > 0 and len(versions) > 1)
             originals += ([True] + [False] * (len(versions) - 1))[first:]
             versions = versions[first:]

@@ -66,11 +66,12 @@ class KaldiLattices:
             shutil.copy(trained / name, kaldi.work)
         kaldi.write_language(OPTIONS.lm_order)
         kaldi.make_graph()
-        (kaldi.work / "ids").write_text("".join(f"{line.utterance.id}\n" for line in chosen))
+        for name, lines in (("ids", chosen), ("few", evenly(chosen, 15))):
+            (kaldi.work / name).write_text("".join(f"{line.utterance.id}\n" for line in lines))
         kaldi.run(
             "other",
             f"""subset-feats --include=ids 'ark:{trained}/train.final.ark' ark:all.ark
-            subset-feats --n=8 ark:all.ark ark:few.ark
+            subset-feats --include=few ark:all.ark ark:few.ark
             copy-int-vector 'ark:{trained}/ali' ark,t:- | awk 'NR == FNR {{ids[$1]; next}} $1 in ids' ids - |
                 copy-int-vector ark:- ark:ali""",
         )
@@ -120,8 +121,9 @@ def main():
     parser.add_argument("work", type=Path)
     parser.add_argument("--lines", type=int, default=100)
     parser.add_argument("--scale", type=float, default=0.07, help="Kaldi's acoustic scale")
-    parser.add_argument("--beam", type=float, default=13, help="Kaldi's; the default is that of make_denlats.sh")
-    parser.add_argument("--active", type=int, default=5000, help="Kaldi's; the default is that of make_denlats.sh")
+    # Far narrower than the 13 and 5000 of make_denlats.sh, because hmmrec's search for competitors is narrow too.
+    parser.add_argument("--beam", type=float, default=7, help="Kaldi's")
+    parser.add_argument("--active", type=int, default=700, help="Kaldi's most active states")
     options = parser.parse_args()
     model, corpus = hmmrec.load(options.work / "model").model, hmmrec.read_corpus(options.data / "train.tsv")
     lines = transcribed(corpus, model.normalisation, Skipped())
