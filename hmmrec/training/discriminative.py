@@ -9,7 +9,6 @@ from functools import partial
 from hmmrec.emissions.update import following
 from hmmrec.errors import HmmrecError
 from hmmrec.model.record import Model
-from hmmrec.recognizer.language import Graphs
 from hmmrec.recognizer.passes import Passes
 from hmmrec.search.graph import compile_graph
 from hmmrec.training.competitors import competitor_search
@@ -86,12 +85,12 @@ def _judge(run: Run, start: Model) -> Callable[[Model], float] | None:
     dev = run.dev_set(start)
     if not dev.lines:
         return None
-    graphs = Graphs(compile_graph(start.language, start.inventory))
+    graph = compile_graph(start.language, start.inventory)
     if start.writer_model is not None:
-        dev = dev.fitted_to_writers(Passes(start, graphs), start.search)
+        dev = dev.fitted_to_writers(Passes(start, graph), start.search)
 
     def error_rate(model: Model) -> float:
-        rate = dev.error_rates(Passes(model, graphs), dev.quick(model.search))[1]
+        rate = dev.error_rates(Passes(model, graph), dev.quick(model.search))[1]
         log.info("dev CER %.2f%% with LM scale %g", rate, model.search.lm_scale)
         return rate
 
