@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -22,19 +23,21 @@ def tune(model: Model, dev: DevSet, fixed: set[str]) -> tuple[Model, float]:
     """The model with its search settled and its confidences calibrated, and its CER. Options in `fixed` stay."""
     passes = dev.passes(model)
 
-    def cer(options: SearchOptions) -> float:
-        rate = dev.error_rates(passes, options)[1]
+    def cer(lines: DevSet, options: SearchOptions) -> float:
+        rate = lines.error_rates(passes, options)[1]
         log.debug("scale %.1f, penalty %.2f: %.2f%% CER", options.lm_scale, options.insertion_penalty, rate)
         return rate
 
-    best, rate = _descend(cer, dev.quick(model.search), fixed)
-    model = replace(model, search=replace(best, max_active=model.search.max_active))
+    best, rate = _descend(partial(cer, dev), dev.quick(model.search), fixed)
     if model.writer_model is not None and any(line.utterance.writer for line in dev.lines):
+        # Weights that were picked for the first pass would flatter it, so the second gets its own.
         fitted = dev.fitted_to_writers(passes, best)
-        if fitted.error_rates(passes, best)[1] < rate:
-            dev = fitted
+        fitted_best, fitted_rate = _descend(partial(cer, fitted), best, fixed)
+        if fitted_rate < rate:
+            dev, best = fitted, fitted_best
         else:
             model = replace(model, second_pass=False, adapted=None)
+    model = replace(model, search=replace(best, max_active=model.search.max_active))
     return _settle_lattices(model, dev, passes, "mbr" in fixed)
 
 
