@@ -20,7 +20,7 @@ from hmmrec.training.tying import untied_model
 from hmmrec.training.unit_choice import first_language
 
 log = logging.getLogger(__name__)
-_PRIOR_FRAMES = 5.0  # what a component of the starting model is worth
+_PRIOR_FRAMES = 1.5  # what a component of the starting model is worth
 _MAP_ROUNDS, _CMLLR_ROUNDS = 3, 2
 
 
