@@ -26,13 +26,6 @@ class Entry:
     joins_after: bool = False
 
 
-def tokenise(text: str, unit: TokenUnit) -> list[str]:
-    """The tokens of a normalised text."""
-    if unit == "char":
-        return [SPACE_TOKEN if letter == " " else letter for letter in text]
-    return [escape(word) for word in text.split()]
-
-
 def escape(spelling: str) -> str:
     """The token that spells this, and joins nothing."""
     return (

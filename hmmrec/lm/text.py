@@ -9,7 +9,7 @@ from itertools import chain, islice
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, read_lines
 from hmmrec.lexicon.joining import join, respell, seems_tokenised
-from hmmrec.lexicon.lexicon import END, START, UNKNOWN, tokenise
+from hmmrec.lexicon.lexicon import END, START, UNKNOWN, escape
 from hmmrec.lexicon.tokeniser import Tokeniser
 from hmmrec.lm.kneser_ney import estimate_from_text
 from hmmrec.lm.stream import Text
@@ -67,4 +67,4 @@ def _unwrapped(line: str) -> str:
 
 
 def _escaped(line: str) -> str:
-    return " ".join(tokenise(line, "word")) if "+" in line or "\\" in line or "<" in line else line
+    return " ".join(map(escape, line.split())) if "+" in line or "\\" in line or "<" in line else line

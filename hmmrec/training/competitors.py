@@ -13,7 +13,7 @@ from hmmrec.hmm.segments import Segments
 from hmmrec.lattice.errors import SILENT, arc_errors
 from hmmrec.lattice.lattice import Lattice, UnitLattice
 from hmmrec.lattice.union import in_series, union
-from hmmrec.lexicon.lexicon import tokenise
+from hmmrec.lexicon.tokeniser import CHARACTERS
 from hmmrec.model.record import Model
 from hmmrec.search.decoder import Decoder
 from hmmrec.search.graph import compile_graph
@@ -73,7 +73,7 @@ class CompetitorSearch:
 
     def _reference(self, units: np.ndarray, cuts: np.ndarray) -> UnitLattice:
         """`cuts` are the frames at which the halves start. As in the search, an arc pays for the letter after it."""
-        letters = tokenise("".join(self.model.inventory.units[unit].letter for unit in units[1:-1]), "char")
+        letters = CHARACTERS.sentence("".join(self.model.inventory.units[unit].letter for unit in units[1:-1]))
         lm, nodes = np.append(self.model.language.ngrams.token_scores([letters]), 0), np.arange(len(units) + 1)
         arcs = Lattice(cuts[::2], nodes[:-1], nodes[1:], units, np.ones_like(units), np.zeros(len(units)), lm)
         halves = self.halves.head[np.roll(units, 1), units], self.halves.tail[units, np.roll(units, -1)]

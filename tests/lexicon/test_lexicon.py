@@ -1,11 +1,12 @@
 import pytest
 
-from hmmrec.lexicon.lexicon import Entry, entries_of, tokenise, unit_of
+from hmmrec.lexicon.lexicon import Entry, entries_of, escape, unit_of
+from hmmrec.lexicon.tokeniser import CHARACTERS
 
 
 @pytest.mark.parametrize("word", ["plain", "+", "c++", "+1", "a+b", "\\", "a\\+", "<s>", "<space>"])
 def test_any_word_is_a_token_that_spells_it_and_joins_nothing(word):
-    (token,) = tokenise(word, "word")
+    token = escape(word)
     assert entries_of([token], "word") == [Entry(token, word)]
 
 
@@ -18,7 +19,7 @@ def test_plus_marks_prefixes_and_suffixes():
 
 
 def test_characters():
-    tokens = tokenise("a +", "char")
+    tokens = CHARACTERS.sentence("a +")
     assert tokens == ["a", "<space>", "+"]
     assert [entry.spelling for entry in entries_of(tokens, "char")] == ["a", " ", "+"]
     assert (unit_of([*tokens, "<s>"]), unit_of(["a", "ab"])) == ("char", "word")
