@@ -3,7 +3,9 @@
 import io
 import logging
 import os
+import runpy
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -41,11 +43,16 @@ def _options(
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Report every training pass.")] = False,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Report problems only.")] = False,
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    plugin: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE.py", help="Run this file first; it registers your encoders.")
+    ] = None,
 ) -> None:
     """Read handwriting with hidden Markov models. Results go to standard output, progress to standard error."""
     log = logging.getLogger("hmmrec")
     log.setLevel(logging.DEBUG if verbose else logging.WARNING if quiet else logging.INFO)
     log.addHandler(_HANDLER)
+    for path in plugin or ():
+        runpy.run_path(str(path), run_name=path.stem)
 
 
 def main() -> None:

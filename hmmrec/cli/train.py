@@ -10,6 +10,8 @@ from hmmrec.cli.shared import Corpus, Jobs, ModelFolder
 class Kind(StrEnum):
     gaussian = "gaussian"
     bernoulli = "bernoulli"
+    tandem = "tandem"
+    hybrid = "hybrid"
 
 
 class Criterion(StrEnum):
@@ -38,18 +40,22 @@ def train(
     criterion: Annotated[
         Criterion | None,
         typer.Option(
-            case_sensitive=False, help="Likelihood, or then minimum phone error or boosted MMI.  [default: ml]"
+            case_sensitive=False,
+            help="Likelihood, or then minimum phone error or boosted MMI.  [default: ml; bmmi for a hybrid]",
         ),
     ] = None,
     text: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="More text for the language model; may be repeated.")
+    ] = None,
+    untranscribed: Annotated[
+        Path | None, typer.Option(metavar="CORPUS", help="Lines that a hybrid model reads, and then learns from.")
     ] = None,
     config: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="Options of the front end, model, LM and search.")
     ] = None,
     jobs: Jobs = None,
 ) -> None:
-    """Train a model. A stopped run resumes from its last finished stage."""
+    """Train a model. A stopped run resumes from its last checkpoint."""
     from hmmrec.training import api
 
     api.train(
@@ -60,6 +66,7 @@ def train(
         start=start,
         criterion=criterion and criterion.value,
         text=text or (),
+        untranscribed=untranscribed,
         config=config,
         jobs=jobs,
     )

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from hmmrec.compiled import simd
-from hmmrec.compiled.buffers import aligned_zeros
-from hmmrec.compiled.jit import inline, kernel
+from hmmrec.compiled.jit import inline
 from hmmrec.emissions.mixtures import Mixtures
-from hmmrec.emissions.scorer import BLOCK, Scorer, new_scorer
+from hmmrec.emissions.scorer import BLOCK, Scorer, in_blocks, new_scorer
 
 
 @dataclass(frozen=True)
@@ -30,16 +29,7 @@ class GaussianMixtures(Mixtures):
         return constant, linear, -0.5 * precisions
 
     def scorer(self, frames: np.ndarray) -> Scorer:
-        blocks = aligned_zeros((-(-len(frames) // BLOCK), self.dimensions, BLOCK))
-        _transpose_blocks(np.ascontiguousarray(frames, np.float32), blocks)
-        return new_scorer(_score_block, self.natural_weights, self.first, self.dimensions, blocks)
-
-
-@kernel
-def _transpose_blocks(frames: np.ndarray, blocks: np.ndarray) -> None:
-    for frame in range(len(frames)):
-        for dimension in range(frames.shape[1]):
-            blocks[frame // BLOCK, dimension, frame % BLOCK] = frames[frame, dimension]
+        return new_scorer(_score_block, self.natural_weights, self.first, self.dimensions, in_blocks(frames))
 
 
 def _score_block(weights: Any, first: Any, dimensions: int, frames: Any, block: int, state: int, out: Any) -> None:

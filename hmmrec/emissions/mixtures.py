@@ -5,13 +5,13 @@ In both, a component's log score is a dot product of its *natural weights* with 
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
-from hmmrec.compiled.buffers import aligned_zeros, round_up
+from hmmrec.compiled.buffers import aligned_zeros, offsets, round_up
 from hmmrec.emissions.scorer import Scorer
 
 
@@ -46,6 +46,15 @@ class Mixtures(ABC):
         weights = aligned_zeros((len(parts), round_up(parts.shape[1], 16)))
         weights[:, : parts.shape[1]] = parts
         return weights
+
+    def select(self, components: np.ndarray, sizes: np.ndarray) -> Self:
+        """A model of these components, in states of these sizes."""
+        rows = {field.name: getattr(self, field.name)[components] for field in fields(self) if field.name != "first"}
+        return replace(self, first=offsets(sizes).astype(np.int32), **rows)
+
+    def of_states(self, states: np.ndarray) -> Self:
+        components = np.concatenate([np.arange(self.first[state], self.first[state + 1]) for state in states])
+        return self.select(components, np.diff(self.first)[states])
 
     def expected_sums(self) -> np.ndarray:
         """For each component, the statistics of one frame drawn from it."""

@@ -5,7 +5,7 @@ in a block. So only live states are scored, and alignment and search never know 
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from llvmlite import ir
@@ -33,6 +33,22 @@ class Scorer(NamedTuple):
     scored_block: np.ndarray
 
 
+class Emissions(Protocol):
+    """`sharpness` is how far apart a model's scores lie, against a Gaussian one's; beams and weights follow it."""
+
+    kind: ClassVar[str]
+    sharpness: ClassVar[float]
+
+    @property
+    def states(self) -> int: ...
+
+    def scorer(self, frames: np.ndarray) -> Scorer:
+        """Bind the model to frames x dimensions."""
+
+    def of_states(self, states: np.ndarray) -> "Emissions":
+        """With one state for each of these old ones."""
+
+
 def new_scorer(
     score_block: Callable[..., None], weights: np.ndarray, first: np.ndarray, width: int, frames: np.ndarray
 ) -> Scorer:
@@ -42,6 +58,13 @@ def new_scorer(
     return Scorer(
         address, weights.ravel(), first, width, frames.ravel().view(np.float32), scores, np.full(len(first), -1)
     )
+
+
+def in_blocks(frames: np.ndarray) -> np.ndarray:
+    """Frames x dimensions as blocks x dimensions x BLOCK, so that a vector's lanes are frames."""
+    blocks = aligned_zeros((-(-len(frames) // BLOCK), frames.shape[1], BLOCK))
+    _transpose_blocks(np.ascontiguousarray(frames, np.float32), blocks)
+    return blocks
 
 
 def all_scores(scorer: Scorer, frames: int) -> np.ndarray:
@@ -64,6 +87,13 @@ def require(scorer: Scorer, state: int, block: int) -> None:
 def emission(scorer: Scorer, state: int, frame: int) -> float:
     require(scorer, state, frame // BLOCK)
     return scorer.scores[state, frame % BLOCK]
+
+
+@kernel
+def _transpose_blocks(frames: np.ndarray, blocks: np.ndarray) -> None:
+    for frame in range(len(frames)):
+        for dimension in range(frames.shape[1]):
+            blocks[frame // BLOCK, dimension, frame % BLOCK] = frames[frame, dimension]
 
 
 @kernel

@@ -1,12 +1,11 @@
 """Update rules: from statistics to mixtures."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
-from hmmrec.compiled.buffers import offsets
 from hmmrec.emissions.bernoulli import BernoulliMixtures
 from hmmrec.emissions.gaussian import GaussianMixtures
 from hmmrec.emissions.mixtures import Mixtures
@@ -80,18 +79,9 @@ class UpdateRule(ABC):
         source = np.repeat(np.arange(len(state)), copies)
         sign = (copies[source] - 1) * np.where(np.diff(source, prepend=-1) > 0, 1, -1)
         steps = 0.2 * random.standard_normal(model.means.shape, np.float32)[source] * sign[:, None].astype(np.float32)
-        grown = select(
-            replace(model, priors=(model.priors / copies).astype(np.float32)),
-            source,
-            np.add.reduceat(copies, model.first[:-1]),
-        )
+        shared = replace(model, priors=(model.priors / copies).astype(np.float32))
+        grown = shared.select(source, np.add.reduceat(copies, model.first[:-1]))
         return self.nudged(grown, steps)
-
-
-def select(model: AnyMixtures, components: np.ndarray, sizes: np.ndarray) -> AnyMixtures:
-    """A model of these components, in states of these sizes."""
-    rows = {field.name: getattr(model, field.name)[components] for field in fields(model) if field.name != "first"}
-    return replace(model, first=offsets(sizes).astype(np.int32), **rows)
 
 
 def following(model: GaussianMixtures, before: Mixtures, after: Mixtures) -> GaussianMixtures:

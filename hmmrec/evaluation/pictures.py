@@ -23,13 +23,14 @@ def draw_front_end(model: Model, source: ImageLike) -> Image.Image:
     draw.line(list(zip(columns.x.tolist(), columns.y.tolist())), "red")
     windows = front_end.pixel_windows(normalised)[:: front_end.options.window]
     grey, features = line.image.pixels, front_end.frames(line).T.astype(np.float32)
+    scaled = np.exp(features) if model.kind == "hybrid" else features if front_end.binary else features / 6 + 0.5
     bands = {
         "source": _paper((grey.max() - grey) / np.ptp(grey)),
         "ink, in scan direction": _paper(line.ink),
         "centre line, height and slant: some of the frames' cuts": cuts,
         "normalised line": _paper(normalised.T),
         "windows, side by side": _side_by_side(windows),
-        "feature vectors": _paper(features if front_end.binary else features / 6 + 0.5),
+        "feature vectors": _paper(scaled),
     }
     return _sheet(
         [

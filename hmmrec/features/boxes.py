@@ -7,7 +7,6 @@ import numpy as np
 from hmmrec.features.columns import resample
 from hmmrec.features.frontend import FrontEnd
 from hmmrec.features.measured_line import MeasuredLine
-from hmmrec.features.windows import COLUMNS_A_FRAME
 
 _INK = 0.3
 _TALLER = 1.6  # than the normalised line, which cuts off long ascenders
@@ -27,7 +26,7 @@ def unit_boxes(front_end: FrontEnd, line: MeasuredLine, bounds: np.ndarray, gaps
     """
     columns, height = front_end.columns(line), int(_TALLER * front_end.options.height)
     ink = resample(line.ink, columns, height)
-    edges = np.minimum(COLUMNS_A_FRAME * bounds, len(ink))
+    edges = np.minimum(front_end.columns_a_frame * bounds, len(ink))
     rows = np.arange(height) - (height - 1) / 2
     body = ink[:, np.abs(rows) < front_end.options.height / 2].sum(1)
     edges = _on_paper(edges, gaps, body)

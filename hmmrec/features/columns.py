@@ -31,11 +31,11 @@ def _resample(image: np.ndarray, columns: Columns, line: np.ndarray) -> None:
         x, y, dx, dy = columns.x[frame], columns.y[frame], columns.dx[frame], columns.dy[frame]
         for row in range(height):
             offset = row - (height - 1) / 2
-            line[frame, row] = _bilinear(image, y + offset * dy, x + offset * dx)
+            line[frame, row] = bilinear(image, y + offset * dy, x + offset * dx)
 
 
 @inline
-def _bilinear(image: np.ndarray, y: float, x: float) -> float:
+def bilinear(image: np.ndarray, y: float, x: float) -> float:
     if y <= -1 or x <= -1 or y >= image.shape[0] or x >= image.shape[1]:
         return 0.0
     top, left = math.floor(y), math.floor(x)

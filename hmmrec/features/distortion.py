@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from hmmrec.compiled.jit import kernel
 from hmmrec.features.blur import blur
-from hmmrec.features.columns import Columns
+from hmmrec.features.columns import Columns, bilinear
 from hmmrec.features.windows import COLUMNS_A_FRAME
 
 # Standard deviations: of the logs of width and size, of the slant, of the course in rows, and of the pen's change.
 _WIDTH, _SIZE, _SLANT, _COURSE, _PEN = 0.14, 0.08, 0.14, 0.8, 0.3
 _WAVE = 16  # frames between independent changes: about two letters
+_BEND, _BEND_STEP = 0.9, 10  # pixels: how far a point moves, and how far apart points move independently
 
 
 def distort_columns(columns: Columns, random: np.random.Generator, strength: float) -> Columns:
@@ -25,6 +27,23 @@ def distort_columns(columns: Columns, random: np.random.Generator, strength: flo
     x, y, dx, dy = (np.interp(places, np.arange(count), values) for values in columns)
     size = np.exp(_SIZE * wobble(len(x)))
     return Columns(x, y + _COURSE * dy * wobble(len(x)), size * (dx + _SLANT * dy * wobble(len(x))), size * dy)
+
+
+def bend(line: np.ndarray, random: np.random.Generator, strength: float) -> np.ndarray:
+    """Move each part of a normalised line a little by itself, which changes the letters' shapes."""
+    knots = random.standard_normal((2, len(line) // _BEND_STEP + 2, line.shape[1] // _BEND_STEP + 2), np.float32)
+    bent = np.empty_like(line)
+    _bend(line, np.float32(strength * _BEND * 2 * random.random()) * knots, bent)
+    return bent
+
+
+@kernel
+def _bend(line: np.ndarray, knots: np.ndarray, bent: np.ndarray) -> None:
+    across, down = knots[0], knots[1]
+    for column in range(line.shape[0]):
+        for row in range(line.shape[1]):
+            x, y = column / _BEND_STEP, row / _BEND_STEP
+            bent[column, row] = bilinear(line, column + bilinear(across, x, y), row + bilinear(down, x, y))
 
 
 def distort_strokes(line: np.ndarray, random: np.random.Generator, strength: float) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The front end: from a measured line to frames, and from frames back to the image."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -33,16 +33,40 @@ class FeatureOptions(Options):
     components: int = ranged(79, 2, 256)
 
 
+class FrameNetwork(Protocol):
+    """From the normalised line, or from its windows, to one vector for every `stride` frames."""
+
+    @property
+    def stride(self) -> int: ...
+
+    @property
+    def reads_windows(self) -> bool: ...
+
+    def __call__(self, inputs: np.ndarray) -> np.ndarray: ...
+
+
 @dataclass(frozen=True)
 class FrontEnd:
+    """A line goes through the windows or the network, and then through the projections."""
+
     options: FeatureOptions
     frames_per_stroke: float
     binary: bool = False
     projections: tuple[Projection, ...] = ()
+    network: FrameNetwork | None = None
+
+    @property
+    def stride(self) -> int:
+        return self.network.stride if self.network else 1
+
+    @property
+    def columns_a_frame(self) -> int:
+        """How many columns of the normalised line one feature vector stands for."""
+        return COLUMNS_A_FRAME * self.stride
 
     def frames(self, line: MeasuredLine) -> np.ndarray:
         """The line's feature vectors."""
-        return self._features(self.normalised(line, self.columns(line)))
+        return self.features(self.normalised(line, self.columns(line)))
 
     def distorted_frames(
         self, line: MeasuredLine, copies: int, random: np.random.Generator, strength: float = 1.0
@@ -53,7 +77,7 @@ class FrontEnd:
         lines = (
             resample(smooth, distort_columns(columns, random, strength), self.options.height) for _ in range(copies)
         )
-        return [self._features(distort_strokes(normalised, random, strength)) for normalised in lines]
+        return [self.features(distort_strokes(normalised, random, strength)) for normalised in lines]
 
     def columns(self, line: MeasuredLine) -> Columns:
         """Where each column of the normalised line cuts the image."""
@@ -68,9 +92,13 @@ class FrontEnd:
         dy = np.full(len(x), shape.spread * _SPREADS_HIGH / self.options.height)
         return Columns(x, np.interp(x, np.arange(len(shape.centre)), shape.centre), shape.slant * dy, dy)
 
-    def normalised(self, line: MeasuredLine, columns: Columns) -> np.ndarray:
-        """The straight, upright line, as columns x rows."""
-        return resample(self._smoothed(line, columns), columns, self.options.height)
+    def normalised(self, line: MeasuredLine, columns: Columns, spare_rows: int = 0) -> np.ndarray:
+        """The straight, upright line, as columns x rows, with that many more rows both above and below."""
+        return resample(self._smoothed(line, columns), columns, self.options.height + 2 * spare_rows)
+
+    def inputs(self, normalised: np.ndarray) -> np.ndarray:
+        """What the network reads, or else the first projection."""
+        return normalised if self.network and not self.network.reads_windows else self.windows(normalised)
 
     def pixel_windows(self, normalised: np.ndarray) -> np.ndarray:
         frames = frame_columns(normalised)
@@ -94,8 +122,8 @@ class FrontEnd:
     def _placement(self, frames: np.ndarray) -> Placement:
         return place_windows(frames, self.options.window, self.options.reposition, self.options.moments)
 
-    def _features(self, normalised: np.ndarray) -> np.ndarray:
-        frames = self.windows(normalised)
+    def features(self, normalised: np.ndarray) -> np.ndarray:
+        frames = self.network(self.inputs(normalised)) if self.network else self.inputs(normalised)
         for projection in self.projections:
             frames = projection(frames)
         return frames

@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from hmmrec.emissions.update import select
 from hmmrec.hmm.topology import Topology
 from hmmrec.hmm.tree import LEAF, Tree
 from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.text.units import SPACE
 
 
-def with_units_like(model: VisualModel, patterns: np.ndarray) -> VisualModel:
-    """One more unit for each old unit in `patterns`: a copy of it as it looks between gaps, without contexts."""
+def with_units_like(model: VisualModel, patterns: np.ndarray) -> tuple[VisualModel, np.ndarray]:
+    """One more unit for each old unit in `patterns`: a copy of it as it looks between gaps, without contexts.
+
+    Also the old state that each state comes from.
+    """
+    old, tree = model.topology, model.tree
     if not len(patterns):
-        return model
-    old, tree, emissions = model.topology, model.tree, model.emissions
+        return model, np.arange(tree.states)
     slots = np.concatenate([np.arange(old.first_slot[unit], old.first_slot[unit + 1]) for unit in patterns])
     states = np.append(np.arange(tree.states), tree.states_of(slots, np.full(len(slots), SPACE)))
-    components = np.concatenate([np.arange(emissions.first[state], emissions.first[state + 1]) for state in states])
     # Roots come first among the nodes, so the new ones push all inner nodes back.
     roots, moved = len(old.unit_of_slot), np.where(tree.asks == LEAF, tree.child, tree.child + len(slots))
     grown = Tree(
@@ -26,6 +27,4 @@ def with_units_like(model: VisualModel, patterns: np.ndarray) -> VisualModel:
         tree.names,
     )
     topology = Topology(np.append(old.lengths, old.lengths[patterns]))
-    return VisualModel(
-        topology, grown, model.transitions[states], select(emissions, components, np.diff(emissions.first)[states])
-    )
+    return VisualModel(topology, grown, model.transitions[states], model.emissions.of_states(states)), states

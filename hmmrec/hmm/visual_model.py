@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from hmmrec.emissions.mixtures import Mixtures
+from hmmrec.emissions.scorer import Emissions
 from hmmrec.hmm.chains import Chains
 from hmmrec.hmm.topology import SKIP, Topology
 from hmmrec.hmm.tree import Tree
@@ -18,7 +19,13 @@ class VisualModel:
     topology: Topology
     tree: Tree
     transitions: np.ndarray  # tied states x the probabilities of LOOP, NEXT and SKIP
-    emissions: Mixtures
+    emissions: Emissions
+
+    @property
+    def mixtures(self) -> Mixtures:
+        """The emissions of any model but a hybrid."""
+        assert isinstance(self.emissions, Mixtures)
+        return self.emissions
 
     @cached_property
     def log_transitions(self) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 
 from hmmrec.emissions.mixtures import Mixtures
-from hmmrec.features.frontend import FrontEnd
+from hmmrec.emissions.posteriors import ScaledPosteriors
 from hmmrec.hmm.topology import MAX_HALF
 from hmmrec.hmm.tree import LEAF
 from hmmrec.hmm.visual_model import VisualModel
@@ -21,11 +21,14 @@ from hmmrec.text.units import Inventory
 
 def check_model(model: Model) -> None:
     """Raises ValueError, naming the part."""
-    visual, dimensions = model.visual, _output_dimensions(model.front_end)
+    visual, dimensions = model.visual, _output_dimensions(model)
     _require(_inventory_is_sound(model.inventory), "its units")
     _require(_tying_is_sound(visual, len(model.inventory)), "its topology and tree")
-    for mixtures in filter(None, (visual.emissions, model.adapted)):
-        _require(_mixtures_are_sound(mixtures, visual.tree.states, dimensions), "its mixtures")
+    if isinstance(visual.emissions, ScaledPosteriors):
+        _require(_priors_are_sound(visual.emissions, visual.tree.states, dimensions), "its priors")
+    for mixtures in (visual.emissions, model.adapted):
+        if isinstance(mixtures, Mixtures):
+            _require(_mixtures_are_sound(mixtures, visual.tree.states, dimensions), "its mixtures")
     _require(_calibration_is_sound(model.calibration), "its confidences")
     language = model.language
     for lm in filter(None, (language.ngrams, language.spelling)):
@@ -37,9 +40,15 @@ def _require(sound: bool, part: str) -> None:
         raise ValueError(f"{part} do not fit the rest")
 
 
-def _output_dimensions(front_end: FrontEnd) -> int:
+def _output_dimensions(model: Model) -> int:
+    front_end = model.front_end
     _require(0 < front_end.frames_per_stroke < 1e3, "its frames per stroke")
-    dimensions = front_end.windows(np.zeros((2, front_end.options.height), np.float32)).shape[1]
+    dimensions = front_end.inputs(np.zeros((2, front_end.options.height), np.float32)).shape[1]
+    if network := model.network:
+        _require(network.inputs == dimensions and network.output in ("bottleneck", "posteriors"), "its network's ends")
+        _require(all(np.isfinite(array).all() for array in network.weights.values()), "its network's weights")
+        network.prepare()
+        dimensions = network.outputs
     for projection in front_end.projections:
         shape = (dimensions * len(projection.offsets), len(projection.bias))
         whole = all(isinstance(offset, int) for offset in projection.offsets)
@@ -74,6 +83,12 @@ def _tying_is_sound(visual: VisualModel, units: int) -> bool:
         and np.allclose(visual.transitions.sum(1), 1, atol=1e-4)
         and (visual.transitions >= 0).all()
     )
+
+
+def _priors_are_sound(emissions: ScaledPosteriors, states: int, dimensions: int) -> bool:
+    priors = emissions.priors
+    fits = priors.shape == (states,) and dimensions == states
+    return bool(fits and ((priors > 0) & (priors <= 1)).all() and 0 <= emissions.alpha <= 2)
 
 
 def _mixtures_are_sound(mixtures: Mixtures, states: int, dimensions: int) -> bool:

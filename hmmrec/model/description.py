@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from hmmrec.emissions.posteriors import ScaledPosteriors
 from hmmrec.lm.ngrams import NgramModel
 from hmmrec.model.record import Model
 from hmmrec.options import Options
@@ -11,16 +12,16 @@ from hmmrec.text.units import SPACE
 
 def describe(model: Model) -> Iterator[str]:
     visual, language, inventory = model.visual, model.language, model.inventory
-    emissions, letters = visual.emissions, list(inventory.letters)[SPACE + 1 :]
+    letters = list(inventory.letters)[SPACE + 1 :]
     rows = {
-        "kind": emissions.kind,
+        "kind": model.kind,
         "direction": {"rtl": "right to left", "ltr": "left to right"}[inventory.direction],
         "normalisation": _listed(model.normalisation),
         "letters": f"{len(letters)}: {' '.join(letters)}",
         "units": f"{len(inventory)}, of {visual.topology.lengths.min()} to {visual.topology.lengths.max()} states",
         "front end": _listed(model.front_end.options),
         "tied states": f"{visual.tree.states}, from {len(visual.topology.unit_of_slot)} without context",
-        "components": f"{len(emissions.priors)}, of {emissions.dimensions} dimensions",
+        **_emission_rows(model),
         "second pass": "CMLLR for each named writer" if model.writer_model else "none",
         "language model": _sized(language.unit, language.ngrams),
         **({"unknown words": _sized("spelled by a char", language.spelling)} if language.spelling else {}),
@@ -35,6 +36,17 @@ def describe_tree(model: Model) -> Iterator[str]:
     for slot, (unit, position) in enumerate(zip(topology.unit_of_slot, topology.position_of_slot)):
         label = f"{model.inventory.units[unit]} [{position + 1}/{topology.lengths[unit]}]"
         yield from model.visual.tree.describe(slot, "after" if topology.in_tail[slot] else "before", label)
+
+
+def _emission_rows(model: Model) -> dict[str, str]:
+    rows, emissions = {}, model.visual.emissions
+    if network := model.network:
+        rows["network"] = f"{sum(array.size for array in network.weights.values())} weights; {_listed(network.options)}"
+        rows["network gives"] = f"its {network.output}, {network.outputs} numbers a frame"
+    if isinstance(emissions, ScaledPosteriors):
+        return rows | {"alpha": f"{emissions.alpha:g}"}
+    mixtures = model.visual.mixtures
+    return rows | {"components": f"{len(mixtures.priors)}, of {mixtures.dimensions} dimensions"}
 
 
 def _sized(unit: str, lm: NgramModel) -> str:

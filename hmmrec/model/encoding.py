@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmrec.emissions.bernoulli import BernoulliMixtures
 from hmmrec.emissions.gaussian import GaussianMixtures
-from hmmrec.emissions.mixtures import Mixtures
+from hmmrec.emissions.posteriors import ScaledPosteriors
 from hmmrec.features.frontend import FeatureOptions, FrontEnd
 from hmmrec.features.projection import Projection
 from hmmrec.hmm.topology import Topology
@@ -19,19 +19,27 @@ from hmmrec.lm.language import Language
 from hmmrec.lm.ngrams import NgramModel
 from hmmrec.model.calibration import Calibration
 from hmmrec.model.record import Model
+from hmmrec.neural.network import Network
+from hmmrec.neural.options import NetworkOptions
 from hmmrec.search.decoder import SearchOptions
 from hmmrec.text.normalisation import Normalisation
 from hmmrec.text.units import Inventory, Unit
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+NETWORK = "network."  # starts the names of the arrays that are a network's weights
 Arrays = Mapping[str, np.ndarray]
-FAMILIES: dict[str, type[Mixtures]] = {"gaussian": GaussianMixtures, "bernoulli": BernoulliMixtures}
+FAMILIES: dict[str, Any] = {
+    "gaussian": GaussianMixtures,
+    "bernoulli": BernoulliMixtures,
+    "tandem": GaussianMixtures,
+    "hybrid": ScaledPosteriors,
+}
 
 
 def encode(model: Model) -> tuple[dict[str, Any], Arrays]:
     front_end, visual = model.front_end, model.visual
     description = {
-        "kind": visual.emissions.kind,
+        "kind": model.kind,
         "direction": model.inventory.direction,
         "normalisation": asdict(model.normalisation),
         "features": asdict(front_end.options),
@@ -54,6 +62,11 @@ def encode(model: Model) -> tuple[dict[str, Any], Arrays]:
         for field, value in _field_values(part).items()
         if isinstance(value, np.ndarray)
     }
+    if isinstance(visual.emissions, ScaledPosteriors):
+        description["alpha"] = visual.emissions.alpha
+    if network := model.network:
+        description["network"] = {"inputs": network.inputs, "output": network.output, **asdict(network.options)}
+        arrays |= {NETWORK + name: network.weights[name] for name in sorted(network.weights)}
     language = model.language
     return description, arrays | ngram_arrays("lm", language.ngrams) | ngram_arrays("spelling", language.spelling)
 
@@ -78,11 +91,16 @@ def decode(description: Mapping[str, Any], arrays: Arrays) -> Model:
     )
     options, binary = FeatureOptions(**description["features"]), description["kind"] == "bernoulli"
     tree = Tree(**part("tree"), names=tuple(description["questions"]))
-    emissions = FAMILIES[description["kind"]](**part("emissions"))
+    scale = {"alpha": float(description["alpha"])} if description["kind"] == "hybrid" else {}
+    emissions, network = FAMILIES[description["kind"]](**part("emissions"), **scale), None
+    if description["kind"] in ("tandem", "hybrid"):
+        shape = dict(description["network"])
+        inputs, output = shape.pop("inputs"), shape.pop("output")
+        network = Network(NetworkOptions(**shape), inputs, part("network"), output)
     return Model(
         Normalisation(**description["normalisation"]),
         Inventory(description["direction"], tuple(Unit(*unit) for unit in description["units"])),
-        FrontEnd(options, float(description["frames_per_stroke"]), binary, projections),
+        FrontEnd(options, float(description["frames_per_stroke"]), binary, projections, network),
         VisualModel(Topology(**part("topology")), tree, **part("visual"), emissions=emissions),
         Language(ngrams("lm"), description["lm_unit"], ngrams("spelling") if "spelling_tokens" in arrays else None),
         SearchOptions(**description["search"]),

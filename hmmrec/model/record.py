@@ -1,15 +1,17 @@
 """Everything that recognition needs, as one record."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from hmmrec.emissions.gaussian import GaussianMixtures
+from hmmrec.emissions.posteriors import ScaledPosteriors
 from hmmrec.features.frontend import FrontEnd
 from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.lm.language import Language
 from hmmrec.model.calibration import Calibration
+from hmmrec.neural.network import Network
 from hmmrec.search.decoder import SearchOptions
 from hmmrec.text.normalisation import Normalisation
 from hmmrec.text.units import Inventory
@@ -29,6 +31,20 @@ class Model:
     pictures: np.ndarray | None = None  # the mean window of each slot, as slots x width x height bytes
     calibration: Calibration = field(default_factory=Calibration)
     training: dict[str, Any] = field(default_factory=dict)  # what `info` reports about how it was made
+
+    @property
+    def network(self) -> Network | None:
+        return network if isinstance(network := self.front_end.network, Network) else None
+
+    @property
+    def kind(self) -> str:
+        return "tandem" if self.network and self.visual.emissions.kind == "gaussian" else self.visual.emissions.kind
+
+    def with_alpha(self, alpha: float) -> "Model":
+        """A hybrid model with another power of the priors."""
+        emissions = self.visual.emissions
+        assert isinstance(emissions, ScaledPosteriors)
+        return replace(self, visual=replace(self.visual, emissions=replace(emissions, alpha=alpha)))
 
     @property
     def writer_model(self) -> GaussianMixtures | None:

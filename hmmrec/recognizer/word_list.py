@@ -28,7 +28,8 @@ class WordList:
         self._entries = "many" if self._pieces and entries == "auto" else entries
         letters = frozenset(model.inventory.letters)
         longest = max(map(len, filter(letters.issuperset, counts)), default=0)
-        self._most_frames = _WIDEST_HAND * model.front_end.options.frames_per_letter * (longest + _SPARE_LETTERS)
+        frames_a_letter = model.front_end.options.frames_per_letter / model.front_end.stride
+        self._most_frames = _WIDEST_HAND * frames_a_letter * (longest + _SPARE_LETTERS)
         self.one if self._entries != "many" else self.many  # noqa: B018 - so that a list's faults show at once
 
     def graph_for(self, frame_counts: Iterable[int]) -> Graph:

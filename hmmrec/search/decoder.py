@@ -8,8 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from hmmrec.compiled.jit import float32
-from hmmrec.emissions.mixtures import Mixtures
-from hmmrec.emissions.scorer import Scorer
+from hmmrec.emissions.scorer import Emissions, Scorer
 from hmmrec.hmm.halves import build_halves
 from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.lattice.lattice import UnitLattice
@@ -74,7 +73,7 @@ class Decoder:
         self._first_capacity, self._local = capacity or Capacity(), threading.local()
 
     def decode(
-        self, frames: np.ndarray, options: SearchOptions, emissions: Mixtures | None = None, lattice: bool = False
+        self, frames: np.ndarray, options: SearchOptions, emissions: Emissions | None = None, lattice: bool = False
     ) -> Hypothesis:
         """`emissions` may stand in for the visual model's own. Without `lattice`, the result's has just one path."""
         scale, scorer = options.lm_scale, (emissions or self.emissions).scorer(frames)

@@ -12,6 +12,7 @@ from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, read_lines
 from hmmrec.lexicon.scheme import read_scheme
 from hmmrec.model.folder import holds_model, load_model, save_model
+from hmmrec.neural.registry import check_network
 from hmmrec.parallel.executor import Executor
 from hmmrec.recognizer.language import own_graph
 from hmmrec.recognizer.recognizer import Recognizer
@@ -37,6 +38,7 @@ def train(
     start: PathLike | None = None,
     criterion: str | None = None,
     text: PathLike | Sequence[PathLike] = (),
+    untranscribed: PathLike | None = None,
     config: PathLike | Mapping[str, Any] | None = None,
     jobs: int | None = None,
 ) -> Recognizer:
@@ -44,7 +46,8 @@ def train(
 
     `dev` is a corpus to tune on; `start` is a model to adapt or, if `kind` is another, to take alignments from;
     `criterion` is "ml", or "mpe" or "bmmi" to go on from the maximum-likelihood model discriminatively;
-    `text` is more text for the language model; `config` is a TOML file or a mapping of the same shape.
+    `text` is more text for the language model; `untranscribed` is a corpus that a hybrid model reads and then learns
+    from; `config` is a TOML file or a mapping of the same shape.
     """
     folder, skipped = Path(model), Skipped()
     check_model_folder(folder)
@@ -55,6 +58,10 @@ def train(
     texts = [text] if isinstance(text, str | os.PathLike) else list(text)
     options = options_for(origin, table, bool(texts))
     _check_files(texts, options)
+    if options.has_network:
+        check_network(options.network, options.neural)
+    if untranscribed is not None and options.kind != "hybrid":
+        raise HmmrecError("only a hybrid model learns from untranscribed lines")
 
     utterances, dev_utterances = read_corpus(corpus), [] if dev is None else read_corpus(dev)
     lines = transcribed(utterances, options.text, skipped)
@@ -66,17 +73,19 @@ def train(
         check_direction(origin, lines)
     if holds_model(folder):
         log.info("%s holds a model, which will be replaced when training ends", folder)
-    adapts = origin is not None and origin.visual.emissions.kind == options.kind
+    adapts = origin is not None and origin.kind == options.kind
     if held_out := dev is None and options.tune and not adapts:
         lines, dev_lines = hold_out(lines)
-    job = Job(options, lines, dev_lines, held_out, texts, origin, adapts, set(table.get("search", ())))
+    fixed = {*table.get("search", ()), *(["alpha"] if options.neural.alpha is not None else [])}
+    unread = [] if untranscribed is None else read_corpus(untranscribed)
+    job = Job(options, lines, dev_lines, held_out, texts, origin, adapts, fixed, unread)
 
     with Executor(jobs) as executor, workspace_in(folder, fingerprint(job)) as workspace:
         trained = run_stages(Run(job, sizes_for(letters_in(lines), options), workspace, executor, skipped))
         trained = save_model(trained, folder)
         if len(trained.language.ngrams.keys) >= WORTH_KEEPING:
             own_graph(trained)  # so that the first decode starts quickly too
-    skipped.summarise(len(utterances) + len(dev_utterances))
+    skipped.summarise(len(utterances) + len(dev_utterances) + len(unread))
     log.info("wrote %s", folder)
     return Recognizer(trained)
 

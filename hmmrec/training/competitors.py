@@ -14,6 +14,7 @@ from hmmrec.lattice.errors import SILENT, arc_errors
 from hmmrec.lattice.lattice import Lattice, UnitLattice
 from hmmrec.lattice.union import in_series, union
 from hmmrec.lexicon.tokeniser import CHARACTERS
+from hmmrec.lm.language import Language
 from hmmrec.model.record import Model
 from hmmrec.search.decoder import Decoder
 from hmmrec.search.graph import compile_graph
@@ -63,23 +64,24 @@ class CompetitorSearch:
         lines, starts = [], []
         for units, (start, end) in zip(batch.spellings(), pairwise(batch.shard.read("bounds").tolist())):
             if links[start] != UNALIGNED:
-                halves = half_of_link[links[start:end]]
-                cuts = np.searchsorted(halves, halves[0] - 1 + np.arange(2 * len(units) + 1)).astype(np.int32)
-                lines.append(self._of_line(frames[start:end], self._reference(units, cuts)))
+                lines.append(self.of_line(frames[start:end], units, half_of_link[links[start:end]]))
                 starts.append(start)
         if lines:
             _joined(lines, starts).write(batch.shard)
         return bool(lines)
 
-    def _reference(self, units: np.ndarray, cuts: np.ndarray) -> UnitLattice:
-        """`cuts` are the frames at which the halves start. As in the search, an arc pays for the letter after it."""
+    def _reference(self, units: np.ndarray, half_of_frame: np.ndarray) -> UnitLattice:
+        """As in the search, an arc pays for the letter after it."""
+        cuts = np.searchsorted(half_of_frame, half_of_frame[0] - 1 + np.arange(2 * len(units) + 1)).astype(np.int32)
         letters = CHARACTERS.sentence("".join(self.model.inventory.units[unit].letter for unit in units[1:-1]))
         lm, nodes = np.append(self.model.language.ngrams.token_scores([letters]), 0), np.arange(len(units) + 1)
         arcs = Lattice(cuts[::2], nodes[:-1], nodes[1:], units, np.ones_like(units), np.zeros(len(units)), lm)
         halves = self.halves.head[np.roll(units, 1), units], self.halves.tail[units, np.roll(units, -1)]
         return UnitLattice(arcs, np.column_stack(halves), cuts[1::2])
 
-    def _of_line(self, frames: np.ndarray, truth: UnitLattice) -> Competitors:
+    def of_line(self, frames: np.ndarray, units: np.ndarray, half_of_frame: np.ndarray) -> Competitors:
+        """`half_of_frame` is the line's alignment: it counts the halves of `units` from any start."""
+        truth = self._reference(units, half_of_frame)
         found = self._decoder.decode(frames, self.model.search, lattice=True).lattice
         (arcs, halves, middles), reference = union(truth, found)
         letters = self.model.inventory.letter_of_unit
@@ -92,11 +94,14 @@ class CompetitorSearch:
         return Competitors(arcs, Segments(half, start, end), numbers.reshape(-1, 2), errors, reference)
 
 
-def competitor_search(model: Model, transcripts: Sequence[str], options: DiscriminativeOptions) -> CompetitorSearch:
-    """The model's own language knows the transcripts by heart, and would leave them no competitors."""
-    weak = build_language("char", transcripts, LmOptions(order=options.lm_order), None, None)
+def competitor_search(model: Model, weak: Language, options: DiscriminativeOptions) -> CompetitorSearch:
     search = replace(model.search, beam=options.beam, lattice_beam=options.beam, max_active=options.max_active)
     return CompetitorSearch(replace(model, language=weak, search=search))
+
+
+def weak_language(transcripts: Sequence[str], options: DiscriminativeOptions) -> Language:
+    """The model's own language knows the transcripts by heart, and would leave them no competitors."""
+    return build_language("char", transcripts, LmOptions(order=options.lm_order), None, None)
 
 
 def _joined(lines: Sequence[Competitors], first_frames: Sequence[int]) -> Competitors:

@@ -11,6 +11,8 @@ from hmmrec.features.frontend import FeatureOptions
 from hmmrec.files import PathLike, read_lines
 from hmmrec.hmm.topology import MAX_HALF
 from hmmrec.lexicon.vocabulary import VocabularyOptions
+from hmmrec.model.encoding import FAMILIES
+from hmmrec.neural.options import FittingOptions, NetworkOptions
 from hmmrec.options import Options, ranged
 from hmmrec.search.decoder import SearchOptions
 from hmmrec.text.normalisation import Normalisation
@@ -65,7 +67,7 @@ class DiscriminativeOptions(Options):
 
 @dataclass(frozen=True)
 class Config(Options):
-    kind: Literal["gaussian", "bernoulli"] = "gaussian"
+    kind: Literal["gaussian", "bernoulli", "tandem", "hybrid"] = "gaussian"
     criterion: Literal["ml", "mpe", "bmmi"] = "ml"
     direction: Literal["auto", "ltr", "rtl"] = "auto"
     copies: int | None = ranged(None, 0, 100)
@@ -77,6 +79,18 @@ class Config(Options):
     lm: LmOptions = field(default_factory=LmOptions)
     search: SearchOptions = field(default_factory=SearchOptions)
     discriminative: DiscriminativeOptions = field(default_factory=DiscriminativeOptions)
+    network: NetworkOptions = field(default_factory=NetworkOptions)
+    neural: FittingOptions = field(default_factory=FittingOptions)
+
+    @property
+    def has_network(self) -> bool:
+        return self.kind in ("tandem", "hybrid")
+
+
+def first_search(kind: str) -> SearchOptions:
+    """Where tuning starts."""
+    scale = round(FAMILIES[kind].sharpness * SearchOptions.lm_scale, 6)
+    return SearchOptions(lm_scale=scale, insertion_penalty=-0.6 if kind == "hybrid" else 0.0)
 
 
 def config_table(source: PathLike | Mapping[str, Any] | None) -> Mapping[str, Any]:

@@ -12,6 +12,7 @@ from typing import Literal, Self
 import numpy as np
 
 from hmmrec.emissions.mixtures import Mixtures
+from hmmrec.emissions.scorer import Emissions
 from hmmrec.emissions.statistics import Occupancy, accumulate
 from hmmrec.hmm.halves import Halves
 from hmmrec.hmm.segments import AlignedSegments, Segments, align_segments
@@ -51,16 +52,20 @@ class Criterion:
         return self.contrast(model, batch.frames(), Competitors.read(batch.shard))
 
     def contrast(self, model: Mixtures, frames: np.ndarray, competitors: Competitors) -> Contrast:
-        aligned = align_segments(model.scorer(frames), self.halves, competitors.segments)
-        heads, tails = competitors.halves.T
-        loss, gradient = self._loss(competitors, aligned.scores[heads] + aligned.scores[tails])
-        weights = np.bincount(competitors.halves.ravel(), gradient.repeat(2), len(aligned.scores))
-        frame, state, weight = self._occupancy(competitors.segments, aligned, weights, model.states)
+        loss, (frame, state, weight) = self.gradient(model, frames, competitors)
         numerator, denominator = (
             accumulate(model, frames, Occupancy(frame[side], state[side], abs(weight[side]))).sums
             for side in (weight < -self.negligible, weight > self.negligible)
         )
         return Contrast(numerator, denominator, loss, len(competitors.reference))
+
+    def gradient(self, model: Emissions, frames: np.ndarray, competitors: Competitors) -> tuple[float, Occupancy]:
+        """The loss, and its gradient by each emission score, without the factor  gamma / lm_scale."""
+        aligned = align_segments(model.scorer(frames), self.halves, competitors.segments)
+        heads, tails = competitors.halves.T
+        loss, gradient = self._loss(competitors, aligned.scores[heads] + aligned.scores[tails])
+        weights = np.bincount(competitors.halves.ravel(), gradient.repeat(2), len(aligned.scores))
+        return loss, self._occupancy(competitors.segments, aligned, weights, model.states)
 
     def _loss(self, competitors: Competitors, visual: np.ndarray) -> tuple[float, np.ndarray]:
         """And its gradient by each arc's score."""

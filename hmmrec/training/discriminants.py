@@ -34,7 +34,7 @@ def estimate_mllt(trainer: Trainer, model: VisualModel) -> tuple[Projection, Vis
     """One step of MLLT, and the model with its means moved along."""
     statistics = trainer.executor.sum(partial(_mllt_statistics, model), trainer.batches, "MLLT")
     matrix = best_transform(with_unit_prior(statistics, _MLLT_PRIOR_FRAMES)).matrix
-    emissions = replace(model.emissions, means=(model.emissions.means @ matrix).astype(np.float32))
+    emissions = replace(model.mixtures, means=(model.mixtures.means @ matrix).astype(np.float32))
     return Projection(matrix, np.zeros(len(matrix))), replace(model, emissions=emissions)
 
 

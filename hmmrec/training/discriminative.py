@@ -11,7 +11,7 @@ from hmmrec.errors import HmmrecError
 from hmmrec.model.record import Model
 from hmmrec.recognizer.passes import Passes
 from hmmrec.search.graph import compile_graph
-from hmmrec.training.competitors import competitor_search
+from hmmrec.training.competitors import competitor_search, weak_language
 from hmmrec.training.criteria import Criterion
 from hmmrec.training.extraction import Extraction
 from hmmrec.training.lines import Transcribed, letters_in
@@ -50,14 +50,14 @@ def discriminate(run: Run, start: Model) -> Model:
 
 def _round(run: Run, start: Model, model: Model, lines: Sequence[Transcribed]) -> Model:
     """A model reads the lines that it has seen too well, so the lattices are of new copies."""
-    name, options, emissions = run.config.criterion, run.config.discriminative, model.visual.emissions
+    name, options, emissions = run.config.criterion, run.config.discriminative, model.visual.mixtures
     assert name != "ml"
     copies = min(-(-_ROUND_LETTERS // letters_in(lines)), _MOST_COPIES) if options.distortion else 0
     draw = zlib.crc32(emissions.means.tobytes()) | 1  # new even if the model comes from an earlier run
     extraction = Extraction(model.front_end, model.inventory, model.visual.topology, copies, options.distortion, draw)
     run.extract(_FEATURES, lines, extraction)
-    trainer, prior = run.trainer(_FEATURES), start.visual.emissions
-    search = competitor_search(model, [line.text for line in run.job.all_lines], options)
+    trainer, prior = run.trainer(_FEATURES), start.visual.mixtures
+    search = competitor_search(model, weak_language([line.text for line in run.job.all_lines], options), options)
     written = run.executor.map(search.write, trainer.batches, "making lattices")
     if not (batches := [batch for done, batch in zip(written, trainer.batches) if done]):
         raise HmmrecError("no line could be aligned with its transcript")

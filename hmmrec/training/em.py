@@ -37,21 +37,21 @@ class Trainer:
     def gather(self, model: VisualModel, realign: bool) -> Statistics:
         method = self.algorithm if realign or self.algorithm == "baum-welch" else "stored"
         statistics = self.executor.sum(
-            partial(gather, model, method), self.batches, f"{len(model.emissions.priors)} components"
+            partial(gather, model, method), self.batches, f"{len(model.mixtures.priors)} components"
         )
         if not statistics.frames:
             raise HmmrecError("no line could be aligned with its transcript")
         log.debug(
             "%s, %d components: %.3f a frame",
             method,
-            len(model.emissions.priors),
+            len(model.mixtures.priors),
             statistics.log_likelihood / statistics.frames,
         )
         return statistics
 
     def update(self, model: VisualModel, statistics: Statistics) -> VisualModel:
         transitions = estimate_transitions(statistics.moves, model.topology, model.tree)
-        return replace(model, transitions=transitions, emissions=self.rule.estimate(model.emissions, statistics.sums))
+        return replace(model, transitions=transitions, emissions=self.rule.estimate(model.mixtures, statistics.sums))
 
     def iterate(self, model: VisualModel, passes: int, realign_every: int = 1) -> VisualModel:
         for number in range(passes):
@@ -63,11 +63,11 @@ class Trainer:
         random = np.random.default_rng(0)
         statistics = self.gather(model, False)
         wanted = component_counts(statistics.moves.sum(1), components)
-        rounds = int(np.ceil(np.log2(max((wanted / np.diff(model.emissions.first)).max(), 1))))
+        rounds = int(np.ceil(np.log2(max((wanted / np.diff(model.mixtures.first)).max(), 1))))
         for number in range(1, rounds + 1):
             model = self.update(model, statistics)
             sizes = np.ceil(wanted / 2 ** (rounds - number))
-            model = replace(model, emissions=self.rule.split(model.emissions, sizes, random))
+            model = replace(model, emissions=self.rule.split(model.mixtures, sizes, random))
             for _ in range(_PASSES_A_SPLIT):
                 model = self.update(model, self.gather(model, False))
             statistics = self.gather(model, (rounds - number) % realign_every == 0)

@@ -15,8 +15,9 @@ from hmmrec.features.frontend import FeatureOptions, FrontEnd
 from hmmrec.features.measured_line import MeasuredLine, measure_line
 from hmmrec.features.projection import Scatter, principal_components
 from hmmrec.features.store import Shard
-from hmmrec.hmm.alignment import check_length
+from hmmrec.hmm.alignment import align_units, check_length
 from hmmrec.hmm.topology import Topology
+from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
 from hmmrec.text.bidi import Direction, to_scan_order
 from hmmrec.text.units import Inventory
@@ -35,16 +36,19 @@ def fit_front_end(
     frames_per_stroke: float | None = None,
 ) -> FrontEnd:
     """Choose the frame rate that gives the wanted frames a letter, unless it is given, and the PCA."""
-    lines = sample(lines, _FITTING_LETTERS)
     if frames_per_stroke is None:
-        strokes = [n for n in executor.map(partial(_strokes_per_letter, direction), lines, "measuring lines") if n]
+        some = sample(lines, _FITTING_LETTERS)
+        strokes = [n for n in executor.map(partial(_strokes_per_letter, direction), some, "measuring lines") if n]
         frames_per_stroke = options.frames_per_letter / max(float(np.median(strokes or [1])), 0.1)
     front_end = FrontEnd(options, frames_per_stroke, binary)
-    if binary:
-        return front_end
+    return front_end if binary else with_pca(front_end, lines, direction, executor)
+
+
+def with_pca(front_end: FrontEnd, lines: Sequence[Transcribed], direction: Direction, executor: Executor) -> FrontEnd:
+    lines = sample(lines, _FITTING_LETTERS)
     groups = [lines[start : start + 8] for start in range(0, len(lines), 8)]
-    scatter = executor.sum(partial(_window_scatter, front_end, direction), groups, "fitting the PCA")
-    return replace(front_end, projections=(principal_components(scatter, options.components),))
+    scatter = executor.sum(partial(_scatter, front_end, direction), groups, "fitting the PCA")
+    return replace(front_end, projections=(principal_components(scatter, front_end.options.components),))
 
 
 def _measured(line: Transcribed, direction: Direction) -> MeasuredLine | None:
@@ -59,8 +63,8 @@ def _strokes_per_letter(direction: Direction, line: Transcribed) -> float:
     return (shape.right - shape.left) / shape.pitch / len(line.text) if shape else 0.0
 
 
-def _window_scatter(front_end: FrontEnd, direction: Direction, lines: Sequence[Transcribed]) -> Scatter:
-    windows = [front_end.windows(np.zeros((2, front_end.options.height), np.float32))]
+def _scatter(front_end: FrontEnd, direction: Direction, lines: Sequence[Transcribed]) -> Scatter:
+    windows = [front_end.features(np.zeros((2, front_end.options.height), np.float32))]
     for measured in filter(None, (_measured(line, direction) for line in lines)):
         try:
             windows.append(front_end.frames(measured)[::2])
@@ -79,6 +83,7 @@ class Extraction:
     copies: int = 0
     strength: float = 1.0  # of their distortion
     draw: int = 0  # above 0: other copies, which stand in for the line itself
+    teacher: Model | None = None  # where it puts the units of the lines is stored as `edges`; it takes no copies
 
     def write(self, lines: Sequence[Transcribed], folder: Path, executor: Executor, skipped: Skipped) -> None:
         shutil.rmtree(folder, ignore_errors=True)
@@ -90,13 +95,13 @@ class Extraction:
 
     def _write_shard(self, task: tuple[Path, Sequence[Transcribed]]) -> list[tuple[Utterance, str]]:
         folder, lines = task
-        features, spellings, writers, originals, faults = [], [], [], [], []
+        features, spellings, writers, originals, edges, faults = [], [], [], [], [], []
         for line in lines:
             units = self.inventory.spell(to_scan_order(line.text, self.inventory.direction).text)
             try:
                 measured = measure_line(line.utterance.path, self.inventory.direction)
-                versions = [self.front_end.frames(measured)]
-                check_length(len(versions[0]), units, self.topology)
+                versions = [self.stored(measured, units)]
+                edges += [_unit_edges(self.teacher, measured, units)] if self.teacher else []
             except LineError as error:
                 faults.append((line.utterance, str(error)))
                 continue
@@ -113,8 +118,19 @@ class Extraction:
         if features:
             notes = {"units": np.concatenate(spellings), "lengths": np.array([len(units) for units in spellings])}
             notes |= {"writers": np.unique(writers, return_inverse=True)[1], "originals": np.array(originals)}
-            Shard.create(folder, features, notes)
+            Shard.create(folder, features, notes | ({"edges": np.concatenate(edges)} if edges else {}))
         return faults
+
+    def stored(self, measured: MeasuredLine, units: np.ndarray) -> np.ndarray:
+        frames = self.front_end.frames(measured)
+        check_length(len(frames), units, self.topology)
+        return frames
+
+
+def _unit_edges(teacher: Model, measured: MeasuredLine, units: np.ndarray) -> np.ndarray:
+    """The column of the normalised line at which each unit ends."""
+    places = align_units(teacher.visual, teacher.front_end.frames(measured), units).places
+    return teacher.front_end.columns_a_frame * np.searchsorted(places, np.arange(len(units)), "right")
 
 
 def _parts(lines: Sequence[Transcribed], letters: float) -> list[list[Transcribed]]:

@@ -1,6 +1,7 @@
 """How many states each unit gets, and first alignments for a topology that has no model yet."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,6 +32,13 @@ def measured_topology(trainer: Trainer, topology: Topology, frames_per_state: fl
     return Topology(lengths)
 
 
+def rescaled_topology(topology: Topology, factor: float) -> Topology:
+    """For another frame rate, or other frames a state."""
+    lengths = np.clip(np.round(factor * topology.lengths), 2, 2 * MAX_HALF).astype(int)
+    lengths[[MARGIN, SPACE]] = 2
+    return Topology(lengths)
+
+
 def _widths(topology: Topology, batch: Batch) -> np.ndarray:
     units, links = batch.shard.read("units"), batch.shard.read("links")
     widths = np.bincount(batch.chains(topology).places[links[links != UNALIGNED]], minlength=len(units))
@@ -41,6 +49,25 @@ def spread_evenly(topology: Topology, batch: Batch) -> None:
     """Store the flat start: every link of a line gets the same share of its frames."""
     bounds, first = batch.shard.read("bounds"), batch.chains(topology).first
     batch.shard.write("links", np.interp(np.arange(bounds[-1]) + 0.5, bounds, first).astype(np.int32))
+
+
+def links_between(edges: np.ndarray, places: np.ndarray, frames: int) -> np.ndarray:
+    """A line's alignment in which unit u ends at frame `edges[u]`, and its links share its frames evenly."""
+    first_links = np.searchsorted(places, places[0] + np.arange(len(edges) + 1))
+    return (
+        np.interp(np.arange(frames) + 0.5, np.append(0, edges), first_links).astype(np.int32).clip(max=len(places) - 1)
+    )
+
+
+def spread_as_taught(topology: Topology, columns_a_frame: int, batch: Batch) -> None:
+    """Store the alignment that the extraction's teacher found, whatever its own frames and states were."""
+    chains = batch.chains(topology)
+    lines = zip(batch.by_line("edges"), pairwise(chains.first), np.diff(batch.shard.read("bounds")))
+    links = [
+        first + links_between(edges / columns_a_frame, chains.places[first:end], frames)
+        for edges, (first, end), frames in lines
+    ]
+    batch.shard.write("links", np.concatenate(links).astype(np.int32))
 
 
 def respread(old: Topology, new: Topology, batch: Batch) -> None:

@@ -33,7 +33,11 @@ class Batch:
         return self.transform(self.shard.frames()) if self.transform else self.shard.frames()
 
     def spellings(self) -> list[np.ndarray]:
-        return np.split(self.shard.read("units"), self.shard.read("lengths").cumsum()[:-1])
+        return self.by_line("units")
+
+    def by_line(self, name: str) -> list[np.ndarray]:
+        """An array with an entry for each unit, in one part a line."""
+        return np.split(self.shard.read(name), self.shard.read("lengths").cumsum()[:-1])
 
     def chains(self, topology: Topology) -> Chains:
         return build_chains(topology, self.spellings())
@@ -82,7 +86,7 @@ def gather(model: VisualModel, method: Method, batch: Batch) -> Statistics:
     following[bounds[1:] - 1] = chains.first[1:]
     steps = (following - links)[occupancy.frames]
     moves = np.bincount(3 * occupancy.states + steps, minlength=model.transitions.size).reshape(-1, 3)
-    found = accumulate(model.emissions, frames, occupancy)
+    found = accumulate(model.mixtures, frames, occupancy)
     path_score = float((moves[moves > 0] * model.log_transitions[moves > 0]).sum())
     return Statistics(found.sums.astype(float), moves.astype(float), found.log_likelihood + path_score)
 
@@ -114,5 +118,5 @@ def _gather_all_paths(model: VisualModel, batch: Batch, frames: np.ndarray, chai
         )
     )
     parts = [Occupancy.of_path(np.empty(0, np.int32)), *(line.occupancy for line in found)]
-    sums = accumulate(model.emissions, frames, Occupancy(*map(np.concatenate, zip(*parts)))).sums
+    sums = accumulate(model.mixtures, frames, Occupancy(*map(np.concatenate, zip(*parts)))).sums
     return Statistics(sums.astype(float), moves, sum(line.log_score for line in found))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from hmmrec.corpus.utterance import Skipped
+from hmmrec.corpus.utterance import Skipped, Utterance
 from hmmrec.emissions.update import UpdateRule
 from hmmrec.features.projection import Projection
 from hmmrec.files import PathLike
@@ -47,6 +47,7 @@ class Job:
     start: Model | None
     adapts: bool  # whether `start` is adapted, or only lends its alignments
     fixed: set[str]  # search options that the user chose
+    untranscribed: Sequence[Utterance] = ()
 
     @property
     def all_lines(self) -> list[Transcribed]:

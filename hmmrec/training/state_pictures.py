@@ -46,5 +46,6 @@ def _window_sums(model: Model, lines: list[tuple[Transcribed, np.ndarray]]) -> n
             measured = measure_line(line.utterance.path, model.inventory.direction)
             states = align_units(model.visual, front_end.frames(measured), units).states
             windows = front_end.pixel_windows(front_end.normalised(measured, front_end.columns(measured)))
+            windows = windows[:: front_end.stride].copy()
             sums += class_sums(windows.reshape(len(windows), -1), Occupancy.of_path(slot_of_state[states]), slots, 1)
     return sums

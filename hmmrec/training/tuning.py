@@ -4,24 +4,29 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
+from hmmrec.emissions.posteriors import ScaledPosteriors
 from hmmrec.model.record import Model
 from hmmrec.recognizer.line_lattice import LineLattice
 from hmmrec.recognizer.passes import Passes
 from hmmrec.search.decoder import Hypothesis, SearchOptions
+from hmmrec.search.graph import compile_graph
 from hmmrec.training.calibration import Examples, calibrate, examples_of
 from hmmrec.training.dev_set import DevSet
 from hmmrec.training.lines import Transcribed
 
 log = logging.getLogger(__name__)
-_SCALE_STEP, _PENALTY_STEP, _MOST_STEPS = 1.25, 0.6, 8
+Point = TypeVar("Point")
+_SCALE_STEP, _PENALTY_STEP, _ALPHA_STEP, _MOST_STEPS = 1.25, 0.6, 0.2, 8
 
 
 def tune(model: Model, dev: DevSet, fixed: set[str]) -> tuple[Model, float]:
     """The model with its search settled and its confidences calibrated, and its CER. Options in `fixed` stay."""
-    passes = dev.passes(model)
+    graph = compile_graph(model.language, model.inventory)
+    passes = Passes(model, graph)
 
     def cer(lines: DevSet, options: SearchOptions) -> float:
         rate = lines.error_rates(passes, options)[1]
@@ -29,6 +34,16 @@ def tune(model: Model, dev: DevSet, fixed: set[str]) -> tuple[Model, float]:
         return rate
 
     best, rate = _descend(partial(cer, dev), dev.quick(model.search), fixed)
+    if isinstance(emissions := model.visual.emissions, ScaledPosteriors) and "alpha" not in fixed:
+
+        def cer_with(alpha: float) -> float:
+            return dev.error_rates(Passes(model.with_alpha(alpha), graph), best)[1]
+
+        alpha, rate = _walk(cer_with, emissions.alpha, rate, _step_alpha)
+        if alpha != emissions.alpha:
+            model = model.with_alpha(alpha)
+            passes = Passes(model, graph)
+            best, rate = _descend(partial(cer, dev), best, fixed)
     if model.writer_model is not None and any(line.utterance.writer for line in dev.lines):
         # Weights that were picked for the first pass would flatter it, so the second gets its own.
         fitted = dev.fitted_to_writers(passes, best)
@@ -61,20 +76,40 @@ def _settle_lattices(model: Model, dev: DevSet, passes: Passes, fixed: bool) -> 
 def _descend(
     cer: Callable[[SearchOptions], float], start: SearchOptions, fixed: set[str]
 ) -> tuple[SearchOptions, float]:
-    """Walk downhill along one option, then along the other. A step must gain 0.5% of the errors: less is noise."""
-    moves: dict[str, Callable[[float, int], float]] = {
-        "lm_scale": lambda scale, sign: float(np.clip(scale * _SCALE_STEP**sign, 1e-3, 1e3)),
-        "insertion_penalty": lambda penalty, sign: float(np.clip(penalty + sign * _PENALTY_STEP, -100, 100)),
-    }
+    """Walk downhill along one option, then along the other."""
     best, lowest = start, cer(start)
-    for name in (name for name in moves if name not in fixed):
-        origin = best
-        for sign in (1, -1):
-            for _ in range(_MOST_STEPS):
-                candidate = best.updated({name: round(moves[name](getattr(best, name), sign), 3)})
-                if (rate := cer(candidate)) >= 0.995 * lowest:
-                    break
-                best, lowest = candidate, rate
-            if best is not origin:
-                break
+    for name, step in {"lm_scale": _step_scale, "insertion_penalty": _step_penalty}.items():
+        if name not in fixed:
+            best, lowest = _walk(cer, best, lowest, step)
     return best, lowest
+
+
+def _walk(
+    cer: Callable[[Point], float], start: Point, lowest: float, step: Callable[[Point, int], Point]
+) -> tuple[Point, float]:
+    """A step must gain 0.5% of the errors: less is noise."""
+    best = start
+    for sign in (1, -1):
+        for _ in range(_MOST_STEPS):
+            if (rate := cer(candidate := step(best, sign))) >= 0.995 * lowest:
+                break
+            best, lowest = candidate, rate
+        if best is not start:
+            break
+    return best, lowest
+
+
+def _step_scale(options: SearchOptions, sign: int) -> SearchOptions:
+    return replace(options, lm_scale=_within(options.lm_scale * _SCALE_STEP**sign, 1e-3, 1e3))
+
+
+def _step_penalty(options: SearchOptions, sign: int) -> SearchOptions:
+    return replace(options, insertion_penalty=_within(options.insertion_penalty + sign * _PENALTY_STEP, -100, 100))
+
+
+def _step_alpha(alpha: float, sign: int) -> float:
+    return _within(alpha + sign * _ALPHA_STEP, 0, 2)
+
+
+def _within(value: float, low: float, high: float) -> float:
+    return round(float(np.clip(value, low, high)), 3)

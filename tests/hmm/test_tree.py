@@ -42,7 +42,7 @@ def test_clustering_groups_units_that_look_alike():
 
 def test_new_units_copy_their_pattern_and_leave_the_rest_alone():
     model = random_visual_model(5, np.random.default_rng(0))
-    grown = with_units_like(model, np.array([4, 3]))
+    grown, _ = with_units_like(model, np.array([4, 3]))
     assert chain_states(grown, [0, 3, 4, 0]).tolist() == chain_states(model, [0, 3, 4, 0]).tolist()
     new, old = chain_states(grown, [SPACE, 6, SPACE]), chain_states(model, [SPACE, 3, SPACE])
     np.testing.assert_array_equal(
