@@ -15,7 +15,9 @@ fi
 stamp=$venv/installed-${1:-base}
 if [ "$(cat "$stamp" 2>/dev/null)" != "$root $(cksum <"$root/pyproject.toml")" ]; then
   echo "installing hmmrec into $venv" >&2
-  "$venv/bin/pip" install --quiet --disable-pip-version-check --editable "$root${1:+[$1]}" >&2
+  # The torch that the tests and recipes have been run with.
+  case ${1:-} in *neural*) torch=torch==2.13.0 ;; *) torch= ;; esac
+  "$venv/bin/pip" install --quiet --disable-pip-version-check $torch --editable "$root${1:+[$1]}" >&2
   echo "$root $(cksum <"$root/pyproject.toml")" >"$stamp"
 fi
 PATH=$venv/bin:$PATH

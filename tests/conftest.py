@@ -69,3 +69,21 @@ def real_data():
     if not (folder / "saintgall").is_dir():
         pytest.skip("the real corpora are absent; set HMMREC_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def small_network():
+    pytest.importorskip("torch", reason="neural models need the extra `neural`")
+    return {
+        "network": {"channels": 8, "width": 64, "layers": 1, "bottleneck": 48},
+        "neural": {"epochs": 10, "batch": 4},
+    }
+
+
+@pytest.fixture(scope="session")
+def hybrid(corpora, model, small_network, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained") / "hybrid"
+    hmmrec.train(
+        corpora / "train.tsv", folder, dev=corpora / "dev.tsv", start=model, kind="hybrid", config=small_network, jobs=1
+    )
+    return folder

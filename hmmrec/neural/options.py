@@ -35,11 +35,11 @@ class FittingOptions(Options):
     """None stands for a value that follows the data."""
 
     epochs: float | None = ranged(None, 0.01, 10_000)
-    batch: int = ranged(8, 1, 1024)
-    learning_rate: float = ranged(0.01, 1e-6, 1)
+    batch: int = ranged(12, 1, 1024)
+    learning_rate: float = ranged(0.015, 1e-6, 1)
     weight_decay: float = ranged(0.05, 0, 10)
     distortion: float = ranged(1.0, 0, 2)
-    pieces: float = ranged(0.3, 0, 1)
+    pieces: float = ranged(0.5, 0, 1)
     realign: bool = True
     sequence: Literal["bmmi", "mpe", "none"] = "bmmi"
     patience: int = ranged(5, 1, 1000)

@@ -77,7 +77,7 @@ def train(
     if held_out := dev is None and options.tune and not adapts:
         lines, dev_lines = hold_out(lines)
     fixed = {*table.get("search", ()), *(["alpha"] if options.neural.alpha is not None else [])}
-    unread = [] if untranscribed is None else read_corpus(untranscribed)
+    unread = [] if untranscribed is None else read_corpus(untranscribed, transcripts=False)
     job = Job(options, lines, dev_lines, held_out, texts, origin, adapts, fixed, unread)
 
     with Executor(jobs) as executor, workspace_in(folder, fingerprint(job)) as workspace:

@@ -20,7 +20,7 @@ from hmmrec.training.course.examples import Canvases
 from hmmrec.training.course.loop import Course
 from hmmrec.training.course.pace import Pace
 from hmmrec.training.extraction import shards_in, with_pca
-from hmmrec.training.lines import Transcribed, letters_in
+from hmmrec.training.lines import Transcribed
 from hmmrec.training.run import Run
 from hmmrec.training.unit_choice import language_of
 
@@ -44,15 +44,13 @@ def train(run: Run, teacher: Model) -> Model:
     front_end = replace(front_end, network=Network.untrained(config.network, inputs, states))
     model = Model(config.text, teacher.inventory, front_end, visual, teacher.language, first_search("hybrid"), False)
     _store(run, "lines", lines, model, teacher)
-    return _course(run, model, lines, ["lines"], Pace.of_corpus(config.neural, letters_in(lines)))
+    return _course(run, model, lines, ["lines"], Pace.of(config.neural, lines))
 
 
 def adapt(run: Run, model: Model) -> Model:
     lines = run.job.lines
     _store(run, "lines", lines, model, model)
-    return _course(
-        run, model, lines, ["lines"], Pace.of_corpus(run.config.neural, letters_in(lines), _ADAPTING_SHARE, True)
-    )
+    return _course(run, model, lines, ["lines"], Pace.of(run.config.neural, lines, _ADAPTING_SHARE, True))
 
 
 def self_train(run: Run, model: Model) -> Model:
@@ -85,7 +83,8 @@ def tandem(run: Run, hybrid: Model) -> Model:
     assert hybrid.network is not None
     front_end = replace(hybrid.front_end, network=replace(hybrid.network, output=run.config.neural.tandem))
     front_end = with_pca(front_end, run.job.lines, hybrid.inventory.direction, run.executor)
-    return replace(taught_by(run, hybrid, front_end, hybrid.visual.topology), second_pass=run.config.transforms.cmllr)
+    model = taught_by(run, hybrid, front_end, hybrid.visual.topology)
+    return replace(model, second_pass=run.config.transforms.cmllr, training={})
 
 
 def _store(run: Run, name: str, lines: Sequence[Transcribed], model: Model, teacher: Model) -> None:
@@ -93,7 +92,7 @@ def _store(run: Run, name: str, lines: Sequence[Transcribed], model: Model, teac
 
 
 def _shortened(run: Run, lines: Sequence[Transcribed], share: float) -> Pace:
-    whole = Pace.of_corpus(run.config.neural, letters_in(lines), continuing=True)
+    whole = Pace.of(run.config.neural, lines, continuing=True)
     return replace(whole, letters=share * whole.letters)
 
 
@@ -106,4 +105,5 @@ def _course(
     course = Course(run, start, lines, shards_in(*map(run.workspace.features, stored)), pace)
     trained = course.train(stored[-1], judged and bool(run.job.dev))
     alpha = model.visual.emissions.alpha if run.config.neural.alpha is None else run.config.neural.alpha
-    return replace(trained, search=model.search if pace.continuing else run.config.search).with_alpha(alpha)
+    search = model.search if pace.continuing else run.config.search
+    return replace(trained, search=search, training=model.training | {"criterion": pace.method(1)}).with_alpha(alpha)

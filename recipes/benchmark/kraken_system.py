@@ -16,6 +16,7 @@ NETWORKS = {
     "vgsl": [],
     "ppocrv6": ["--variant", "tiny", "-B", "4", "--warmup", "200", "--optimizer", "AdamW", "-r", "0.001"],
 }
+_ONE_THREAD = ["--workers", "0", "--threads", "1"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Kraken:
     programs: Path  # the bin folder of its environment
     data: Path
     work: Path
+    precision: str = "32-true"
 
     def listing(self, part):
         """A copy of the corpus as images with .gt.txt files."""
@@ -55,8 +57,8 @@ class Kraken:
         if spent >= seconds:
             return
         folder.mkdir(parents=True, exist_ok=True)
-        command = [self.programs / "ketos", "-d", device, "--workers", "0", "--threads", "1", "-s", "1", "train"]
-        command += ["-f", "path", "-t", self.listing("train"), "-e", self.listing("dev"), "-o", folder]
+        command = [self.programs / "ketos", "-d", device, "--precision", self.precision, *_ONE_THREAD, "-s", "1"]
+        command += ["train", "-f", "path", "-t", self.listing("train"), "-e", self.listing("dev"), "-o", folder]
         if kept := [row[2] for row in curve if row[2].exists()]:
             command += ["--resume", kept[-1]]
         else:
@@ -72,6 +74,24 @@ class Kraken:
             if process.poll():
                 raise SystemExit(f"ketos failed; see {log.name}")
             process.kill()
+
+    def read(self, checkpoint, part="test"):
+        """The CPU seconds, less the start-up, and the texts by id."""
+        weights, paths = self.work / "best.safetensors", self.listing(part).read_text().splitlines()
+        weights.unlink(missing_ok=True)
+        subprocess.run([self.programs / "ketos", "convert", "-o", weights, checkpoint], check=True, capture_output=True)
+
+        def seconds_for(images):
+            files = [word for path in images for word in ("-i", path, f"{path}.read")]
+            command = [self.programs / "kraken", "-d", "cpu", "--threads", "1", "--precision", self.precision, *files]
+            command += ["ocr", "--no-segmentation", "--num-line-workers", "0", "-m", weights, *self.base_direction]
+            before = sum(os.times()[2:4])
+            subprocess.run(command, check=True, capture_output=True)
+            return sum(os.times()[2:4]) - before
+
+        seconds = (seconds_for(paths) - seconds_for(paths[:1])) * len(paths) / (len(paths) - 1)
+        lines = hmmrec.read_corpus(self.data / f"{part}.tsv")
+        return seconds, {line.id: Path(f"{path}.read").read_text("utf-8") for line, path in zip(lines, paths)}
 
 
 def _cpu_seconds(pid):

@@ -1,17 +1,20 @@
 """How long a network trains, and with which rate and targets at each point."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hmmrec.neural.options import FittingOptions
 from hmmrec.training.course.targets import Method
+from hmmrec.training.lines import Transcribed, letters_in
 
 ROUND_LETTERS = 200_000  # at the most, which bounds the memory and what a stop can cost
 _FEWEST_ROUNDS, _LEAST_ROUND_LETTERS = 10, 2_000
 # A corpus of _REFERENCE_LETTERS is seen so often; a larger one less often, but for longer.
-_REFERENCE_LETTERS, _EPOCHS, _MOST_EPOCHS = 80_000, 60, 200
+_REFERENCE_LETTERS, _EPOCHS, _FALL, _MOST_EPOCHS = 80_000, 50, 0.65, 200
 _WARM_UP, _COOL_DOWN = 0.04, 0.7
 _REALIGN_FROM, _SEQUENCE_FROM = 0.1, 0.5
+_FRAMEWISE_STEPS = 150  # a network that realigns before it knows the letters settles on nonsense
 _CONTINUING_RATE = 0.3
 
 
@@ -21,12 +24,17 @@ class Pace:
 
     options: FittingOptions
     letters: float  # to see in all
+    letters_a_line: float
     continuing: bool = False  # whether the network has been trained before
 
     @classmethod
-    def of_corpus(cls, options: FittingOptions, letters: int, share: float = 1, continuing: bool = False) -> "Pace":
-        epochs = min(max(_EPOCHS * math.sqrt(_REFERENCE_LETTERS / letters), 1), _MOST_EPOCHS)
-        return cls(options, letters * (options.epochs or share * epochs), continuing)
+    def of(
+        cls, options: FittingOptions, lines: Sequence[Transcribed], share: float = 1, continuing: bool = False
+    ) -> "Pace":
+        """`share` is of the length that the lines call for, unless the options set one."""
+        letters = letters_in(lines)
+        epochs = min(max(_EPOCHS * (_REFERENCE_LETTERS / letters) ** _FALL, 1), _MOST_EPOCHS)
+        return cls(options, letters * (options.epochs or share * epochs), letters / len(lines), continuing)
 
     @property
     def rounds(self) -> int:
@@ -39,6 +47,11 @@ class Pace:
 
     def method(self, progress: float) -> Method:
         progress += 1e-9
+        if (
+            not self.continuing
+            and progress * self.letters < _FRAMEWISE_STEPS * self.options.batch * self.letters_a_line
+        ):
+            return "framewise"
         if self.options.sequence != "none" and progress >= _SEQUENCE_FROM:
             return self.options.sequence
         return "full sum" if self.options.realign and (self.continuing or progress >= _REALIGN_FROM) else "framewise"
