@@ -1,4 +1,4 @@
-"""hmmrec: handwriting recognition with hidden Markov models."""
+"""hmmrec: handwriting and sign language recognition with hidden Markov models."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -4,9 +4,11 @@ import dataclasses
 import difflib
 import typing
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from hmmrec.errors import HmmrecError
+
+Base = TypeVar("Base", bound="Options")
 
 
 def ranged(default: Any, low: float, high: float) -> Any:
@@ -33,6 +35,10 @@ class Options:
                 low, high = field.metadata["range"]
                 if not low <= value <= high:
                     raise HmmrecError(f"{field.name} must be between {low} and {high}, not {value!r}")
+
+    def only(self, base: type[Base]) -> Base:
+        """The options of a base class."""
+        return base(**{field.name: getattr(self, field.name) for field in dataclasses.fields(base)})
 
     def updated(self, table: Mapping[str, Any]) -> Self:
         """A copy with the table's values; a nested table updates a nested record."""

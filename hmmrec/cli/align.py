@@ -20,12 +20,13 @@ def align(
     overwrite: Overwrite = False,
     jobs: Jobs = None,
 ) -> None:
-    """Locate transcripts in their images. Prints id, token, left, right, top and bottom, in source pixels."""
+    """Locate transcripts in their sources. Prints id, token, left, right, top and bottom, in pixels or frames."""
     from hmmrec.corpus.reading import read_corpus
     from hmmrec.recognizer.recognizer import load
 
     with text_output(output, overwrite) as file:
-        lines = read_corpus(corpus)
-        for line, reading in successes(lines, load(model).align_corpus(lines, jobs), "aligned"):
+        recognizer = load(model)
+        lines = read_corpus(corpus, signs=recognizer.model.inventory.signs)
+        for line, reading in successes(lines, recognizer.align_corpus(lines, jobs), "aligned"):
             for span in reading.words if level == Level.word else reading.chars:
                 file.write(f"{line.id}\t{span.text}\t{span.left}\t{span.right}\t{span.top}\t{span.bottom}\n")

@@ -43,12 +43,14 @@ def decode(
     max_active: Annotated[int | None, typer.Option(help="The most hypotheses to keep at a frame.")] = None,
     lattice_beam: Annotated[float | None, typer.Option(help="Wider gives deeper lattices.")] = None,
     mbr: Annotated[bool | None, typer.Option(help="Choose the text of least risk.  [default: as tuned]")] = None,
+    sentences: Annotated[int | None, typer.Option(metavar="N", help="A seq2seq model's beam; 1 is greedy.")] = None,
+    hmm_weight: Annotated[float | None, typer.Option(help="The HMM's share in a seq2seq model, from 0 to 1.")] = None,
     adapt: Annotated[bool, typer.Option(help="Decode a named writer's lines again, fitted to the model.")] = True,
     output: Output = None,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
 ) -> None:
-    """Read line images, and print id<TAB>text."""
+    """Read line images or recordings, and print id<TAB>text."""
     from hmmrec.corpus.reading import read_inputs
     from hmmrec.recognizer.output import LatticeFolder, as_json, as_rows
     from hmmrec.recognizer.recognizer import Detail, load
@@ -57,13 +59,12 @@ def decode(
         raise HmmrecError("--rescore-weight goes with --rescore")
     search = {"lm_scale": lm_scale, "insertion_penalty": insertion_penalty, "beam": beam, "max_active": max_active}
     search |= {"lattice_beam": lattice_beam, "mbr": mbr, "rescore_weight": rescore_weight}
+    search |= {"sentences": sentences, "hmm_weight": hmm_weight}
     search = {name: value for name, value in search.items() if value is not None}
     detail: Detail = "lattice" if nbest or lattices else "confidence" if form == Format.json else "text"
     with text_output(output, overwrite) as file:
-        lines, recognizer = (
-            read_inputs(inputs),
-            load(model, lm=lm, lexicon=lexicon, search=search, rescore=rescore, entries=entries.value),
-        )
+        recognizer = load(model, lm=lm, lexicon=lexicon, search=search, rescore=rescore, entries=entries.value)
+        lines = read_inputs(inputs, recognizer.model.inventory.signs)
         folder = lattices and LatticeFolder(lattices, [line.id for line in lines], overwrite)
         for line, reading in successes(lines, recognizer.recognize_corpus(lines, jobs, adapt, detail), "read"):
             print((as_json if form == Format.json else as_rows)(line.id, reading, nbest), file=file)

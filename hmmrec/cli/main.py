@@ -47,7 +47,7 @@ def _options(
         list[Path] | None, typer.Option(metavar="FILE.py", help="Run this file first; it registers your encoders.")
     ] = None,
 ) -> None:
-    """Read handwriting with hidden Markov models. Results go to standard output, progress to standard error."""
+    """Read handwriting and sign language with HMMs. Results go to standard output, progress to standard error."""
     log = logging.getLogger("hmmrec")
     log.setLevel(logging.DEBUG if verbose else logging.WARNING if quiet else logging.INFO)
     log.addHandler(_HANDLER)

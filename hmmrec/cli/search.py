@@ -24,7 +24,8 @@ def index(
     from hmmrec.recognizer.recognizer import load
 
     check_file_output(output, overwrite)
-    lines, recognizer = read_inputs(inputs), load(model, lm=lm)
+    recognizer = load(model, lm=lm)
+    lines = read_inputs(inputs, recognizer.model.inventory.signs)
     readings = successes(lines, recognizer.recognize_corpus(lines, jobs, detail="lattice"), "read")
     build_index((line.id, reading) for line, reading in readings).save(output)
 

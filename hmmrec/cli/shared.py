@@ -15,7 +15,7 @@ Corpus = Annotated[
     Path,
     typer.Argument(metavar="CORPUS", help="A TSV of id, path, writer, text, or a folder of images with .gt.txt files."),
 ]
-Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Corpora, folders or line images.")]
+Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Corpora, folders, line images or recordings.")]
 LanguageModel = Annotated[
     Path | None, typer.Option(metavar="FILE", help="An ARPA language model over characters, words or morphs.")
 ]

@@ -12,12 +12,14 @@ class Kind(StrEnum):
     bernoulli = "bernoulli"
     tandem = "tandem"
     hybrid = "hybrid"
+    seq2seq = "seq2seq"
 
 
 class Criterion(StrEnum):
     ml = "ml"
     mpe = "mpe"
     bmmi = "bmmi"
+    scst = "scst"
 
 
 def train(
@@ -27,7 +29,7 @@ def train(
         Path | None, typer.Option(metavar="CORPUS", help="Lines to tune on.  [default: held out from CORPUS]")
     ] = None,
     kind: Annotated[
-        Kind | None, typer.Option(case_sensitive=False, help="The emission model.  [default: gaussian]")
+        Kind | None, typer.Option(case_sensitive=False, help="The kind of model.  [default: gaussian]")
     ] = None,
     start: Annotated[
         Path | None,
@@ -41,7 +43,7 @@ def train(
         Criterion | None,
         typer.Option(
             case_sensitive=False,
-            help="Likelihood, or then minimum phone error or boosted MMI.  [default: ml; bmmi for a hybrid]",
+            help="Likelihood, or then MPE, boosted MMI or self-critical.  [default: ml; bmmi for a hybrid]",
         ),
     ] = None,
     text: Annotated[

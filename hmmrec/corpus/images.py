@@ -3,6 +3,8 @@
 import functools
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,15 +42,27 @@ def is_image_name(name: str | Path) -> bool:
 
 def load_grey(source: ImageLike) -> GreyImage:
     """Apply the EXIF rotation, put white paper under transparency, and reduce a large image."""
+    with _opened(source) as image:
+        return _to_grey(image)
+
+
+def load_colour(source: ImageLike) -> Image.Image:
+    with _opened(source) as image:
+        return image.convert("RGB")
+
+
+@contextmanager
+def _opened(source: ImageLike) -> Iterator[Image.Image]:
+    """Upright. Pillow decodes when the pixels are first used, so faults within the block are LineErrors too."""
     try:
-        if isinstance(source, np.ndarray):
-            return _to_grey(Image.fromarray(source if source.dtype in (bool, np.uint8) else _grey_floats(source)))
-        if isinstance(source, Image.Image):
-            return _to_grey(source)
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            opened = Image.open(source)
-        with opened:
-            return _to_grey(opened)
+        with ExitStack() as stack:
+            if isinstance(source, np.ndarray):
+                source = Image.fromarray(source if source.dtype in (bool, np.uint8) else _grey_floats(source))
+            with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+                image = source if isinstance(source, Image.Image) else stack.enter_context(Image.open(source))
+            if image.format in _NOT_PICTURES:
+                raise LineError(f"{image.format} files are not read; convert the line to PNG")
+            yield ImageOps.exif_transpose(image)
     except LineError:
         raise
     except UnidentifiedImageError as error:
@@ -63,9 +77,6 @@ def _grey_floats(array: np.ndarray) -> np.ndarray:
 
 
 def _to_grey(image: Image.Image) -> GreyImage:
-    if image.format in _NOT_PICTURES:
-        raise LineError(f"{image.format} files are not read; convert the line to PNG")
-    image = ImageOps.exif_transpose(image)
     if min(image.size) < _LEAST_SIDE:
         raise LineError(f"the image is only {image.width} x {image.height} pixels")
     if image.mode.startswith(("I", "F")):

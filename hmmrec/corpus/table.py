@@ -14,9 +14,9 @@ log = logging.getLogger(__name__)
 _SPREADSHEET_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _COLUMN_NAMES = {
     "id": ("id", "utterance", "line_id"),
-    "path": ("path", "image", "file", "filename", "image_path"),
-    "writer": ("writer", "hand", "speaker", "author"),
-    "text": ("text", "transcript", "transcription", "hypothesis"),
+    "path": ("path", "image", "file", "filename", "image_path", "folder", "video", "features"),
+    "writer": ("writer", "hand", "speaker", "author", "signer"),
+    "text": ("text", "transcript", "transcription", "hypothesis", "annotation", "gloss", "glosses"),
 }
 _COLUMN_OF = {name: column for column, names in _COLUMN_NAMES.items() for name in names}
 
@@ -37,7 +37,7 @@ class Table:
 
 
 def read_table(path: PathLike | None) -> Table:
-    """Read a file that is separated by tabs, or else by semicolons or commas, less blank and title rows."""
+    """Read a file that is separated by tabs, or else by semicolons, commas or bars, less blank and title rows."""
     name = path or "standard input"
     lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip(" \t\xa0,;\x1a")]
     separator = _separator([line for _, line in lines[:20]])
@@ -57,8 +57,8 @@ def _separator(lines: list[str]) -> str:
     """A tab if there is one; otherwise whichever mark most often ends the first field."""
     if any("\t" in line for line in lines):
         return "\t"
-    firsts = [match[0] for line in lines if (match := re.search("[;,]", line))]
-    return max(";,", key=firsts.count) if len(firsts) > len(lines) / 2 else "\t"
+    firsts = [match[0] for line in lines if (match := re.search("[;,|]", line))]
+    return max(";,|", key=firsts.count) if len(firsts) > len(lines) / 2 else "\t"
 
 
 def _split(line: str, separator: str, origin: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Word and character error rates, with bootstrap intervals."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,18 +23,29 @@ class ErrorRate:
     insertions: int
     length: int
 
+    def share(self, count: int) -> float:
+        """Of one kind of error, in percent."""
+        return 100 * count / self.length
+
 
 def edit_distance(reference: Sequence[str], hypothesis: Sequence[str]) -> int:
     return Levenshtein.distance(reference, hypothesis)
 
 
-def error_rate(references: Sequence[Sequence[str]], hypotheses: Sequence[Sequence[str]]) -> ErrorRate:
+def fewest_edits(reference: Sequence[str], hypothesis: Sequence[str]) -> list[str]:
+    return [operation[0] for operation in Levenshtein.editops(reference, hypothesis).as_list()]
+
+
+def error_rate(
+    references: Sequence[Sequence[str]],
+    hypotheses: Sequence[Sequence[str]],
+    edits_of: Callable[[Sequence[str], Sequence[str]], list[str]] = fewest_edits,
+) -> ErrorRate:
     """Over lines of tokens; a string is a line of characters."""
     edits = Counter[str]()
     lines = np.zeros((len(references), 2), np.int64)
     for number, (reference, hypothesis) in enumerate(zip(references, hypotheses, strict=True)):
-        operations = Levenshtein.editops(reference, hypothesis).as_list()
-        edits.update(operation[0] for operation in operations)
+        edits.update(operations := edits_of(reference, hypothesis))
         lines[number] = len(operations), len(reference)
     errors, length = lines.sum(0).tolist()
     if not length:

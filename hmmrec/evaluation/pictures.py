@@ -5,7 +5,8 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from hmmrec.corpus.images import ImageLike
 from hmmrec.corpus.rendered import default_font
-from hmmrec.features.measured_line import measure_line
+from hmmrec.errors import HmmrecError
+from hmmrec.features.lines import LineFrontEnd
 from hmmrec.model.record import Model
 
 _WIDTH, _GAP, _LABEL = 1400, 8, 18
@@ -13,9 +14,10 @@ _WIDTH, _GAP, _LABEL = 1400, 8, 18
 
 def draw_front_end(model: Model, source: ImageLike) -> Image.Image:
     """One band a stage. From the second on, a right-to-left line is mirrored, as the model sees it."""
-    front_end, line = model.front_end, measure_line(source, model.inventory.direction)
+    front_end = _of_lines(model)
+    line = model.load(source)
     columns = front_end.columns(line)
-    normalised, reach = front_end.normalised(line, columns), (front_end.options.height - 1) / 2
+    normalised, reach = front_end.normalised(line), (front_end.options.height - 1) / 2
     cuts = _paper(line.ink).convert("RGB")
     draw = ImageDraw.Draw(cuts)
     for x, y, dx, dy in np.column_stack(columns)[:: 2 * front_end.options.window].tolist():
@@ -42,6 +44,7 @@ def draw_front_end(model: Model, source: ImageLike) -> Image.Image:
 
 def draw_units(model: Model) -> Image.Image:
     """Each unit's states, as the mean of the training windows that were aligned with them, in reading direction."""
+    _of_lines(model)
     assert model.pictures is not None
     tiles = []
     for unit, states in zip(model.inventory.units, np.split(model.pictures, model.visual.topology.first_slot[1:-1])):
@@ -49,6 +52,12 @@ def draw_units(model: Model) -> Image.Image:
         tile = ImageOps.mirror(tile) if model.inventory.direction == "rtl" else tile
         tiles.append((str(unit), tile.resize((2 * tile.width, 2 * tile.height), Image.Resampling.NEAREST)))
     return _sheet(tiles)
+
+
+def _of_lines(model: Model) -> LineFrontEnd:
+    if not isinstance(model.front_end, LineFrontEnd):
+        raise HmmrecError("only a model of line images can be drawn")
+    return model.front_end
 
 
 def _paper(ink: np.ndarray) -> Image.Image:

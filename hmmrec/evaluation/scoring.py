@@ -3,16 +3,20 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal, get_args
 
+from hmmrec.corpus.phoenix import is_stm
 from hmmrec.corpus.reading import read_transcripts
 from hmmrec.corpus.utterance import Skipped
 from hmmrec.errors import HmmrecError
-from hmmrec.evaluation.error_rates import ErrorRate, error_rate
+from hmmrec.evaluation import phoenix
+from hmmrec.evaluation.error_rates import ErrorRate, error_rate, fewest_edits
 from hmmrec.files import PathLike
 from hmmrec.text.normalisation import Normalisation
 
 log = logging.getLogger(__name__)
 Texts = PathLike | Mapping[str, str]
+Rules = Literal["strict", "phoenix"]
 
 
 @dataclass(frozen=True)
@@ -32,16 +36,22 @@ class Score:
         return self.characters.rate
 
 
-def score(reference: Texts, hypotheses: Texts | None, ignore: str = "") -> Score:
+def score(reference: Texts, hypotheses: Texts | None, ignore: str = "", rules: Rules = "strict") -> Score:
     """Compare texts by id, after NFC normalisation and with the characters of `ignore` deleted from both sides.
 
     Each side is a corpus, a file of `id<TAB>text` rows, or a mapping from id to text. None is standard input.
+    The `rules` "phoenix" simplify glosses, ignore case and align words as that corpus's official scoring does.
     """
+    if rules not in get_args(Rules):
+        raise HmmrecError(f"rules must be one of {', '.join(get_args(Rules))}, not {rules!r}")
     normalise = Normalisation()
     deleted = dict.fromkeys(map(ord, normalise(ignore).replace(" ", "")))
 
-    def cleaned(text: str) -> str:
-        return " ".join(normalise(text).translate(deleted).split())
+    def cleaned(text: str, final: bool = False) -> str:
+        text = normalise(text)
+        if rules == "phoenix":
+            text = (text if final else phoenix.simplified(text)).upper()
+        return " ".join(text.translate(deleted).split())
 
     wanted, found = _texts(reference), _texts(hypotheses)
     if not wanted.keys() & found.keys():
@@ -50,13 +60,16 @@ def score(reference: Texts, hypotheses: Texts | None, ignore: str = "") -> Score
             for side, texts in (("the references", wanted), ("the hypotheses", found))
         ]
         raise HmmrecError(f"there is no id to compare: {examples[0]}, and {examples[1]}")
-    references, guesses = [cleaned(text) for text in wanted.values()], [cleaned(found.get(name, "")) for name in wanted]
+    simplified = not isinstance(reference, Mapping) and is_stm(reference)
+    references = [cleaned(text, simplified) for text in wanted.values()]
+    guesses = [cleaned(found.get(name, "")) for name in wanted]
+    edits_of = phoenix.sclite_edits if rules == "phoenix" else fewest_edits
     for name, reference_text, guess in zip(wanted, references, guesses):
         if guess and not reference_text:
             log.warning("the reference of %s is empty, so its hypothesis counts as inserted", name)
     gap = "" if " " in ignore else " "  # an ignored space still separates words
     return Score(
-        error_rate([text.split() for text in references], [text.split() for text in guesses]),
+        error_rate([text.split() for text in references], [text.split() for text in guesses], edits_of),
         error_rate([text.replace(" ", gap) for text in references], [text.replace(" ", gap) for text in guesses]),
         len(wanted),
         [name for name in wanted if name not in found],

@@ -1,34 +1,26 @@
 """From runs of frames back to boxes in the source image."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from hmmrec.features.columns import resample
-from hmmrec.features.frontend import FrontEnd
+from hmmrec.features.columns import Columns, resample
 from hmmrec.features.measured_line import MeasuredLine
 
 _INK = 0.3
 _TALLER = 1.6  # than the normalised line, which cuts off long ascenders
 
 
-class Boxes(NamedTuple):
-    left: np.ndarray
-    right: np.ndarray
-    top: np.ndarray
-    bottom: np.ndarray
-
-
-def unit_boxes(front_end: FrontEnd, line: MeasuredLine, bounds: np.ndarray, gaps: np.ndarray) -> Boxes:
-    """Unit i starts at frame `bounds[i]`. Sides are taken on the centre line; top and bottom are its ink's.
+def unit_boxes(
+    line: MeasuredLine, columns: Columns, line_height: int, edges: np.ndarray, gaps: np.ndarray
+) -> np.ndarray:
+    """Unit i starts at column `edges[i]`. Sides are taken on the centre line; top and bottom are its ink's.
 
     A gap (`gaps[i]`) takes a few frames even where words touch; any ink in it goes back to the letters beside it.
     """
-    columns, height = front_end.columns(line), int(_TALLER * front_end.options.height)
+    height = int(_TALLER * line_height)
     ink = resample(line.ink, columns, height)
-    edges = np.minimum(front_end.columns_a_frame * bounds, len(ink))
+    edges = np.minimum(edges, len(ink))
     rows = np.arange(height) - (height - 1) / 2
-    body = ink[:, np.abs(rows) < front_end.options.height / 2].sum(1)
+    body = ink[:, np.abs(rows) < line_height / 2].sum(1)
     edges = _on_paper(edges, gaps, body)
     step = columns.x[1] - columns.x[0]
     x = line.source_x(columns.x[0] + (edges - 0.5) * step)
@@ -38,8 +30,8 @@ def unit_boxes(front_end: FrontEnd, line: MeasuredLine, bounds: np.ndarray, gaps
     lower = np.where(has_ink, centre + columns.dy * rows[::-1][inked[:, ::-1].argmax(1)], centre)
     starts = np.minimum(edges, len(ink) - 1)
     top, bottom = np.minimum.reduceat(upper, starts)[:-1], np.maximum.reduceat(lower, starts)[:-1]
-    return Boxes(
-        np.minimum(x[:-1], x[1:]), np.maximum(x[:-1], x[1:]), line.source_y(top - 0.5), line.source_y(bottom + 0.5)
+    return np.column_stack(
+        [np.minimum(x[:-1], x[1:]), np.maximum(x[:-1], x[1:]), line.source_y(top - 0.5), line.source_y(bottom + 0.5)]
     )
 
 

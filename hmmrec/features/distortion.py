@@ -1,4 +1,4 @@
-"""Random changes of hand, for copies of the training lines."""
+"""Random changes of hand or of signer, for copies of the training data."""
 
 import numpy as np
 
@@ -11,6 +11,30 @@ from hmmrec.features.windows import COLUMNS_A_FRAME
 _WIDTH, _SIZE, _SLANT, _COURSE, _PEN = 0.14, 0.08, 0.14, 0.8, 0.3
 _WAVE = 16  # frames between independent changes: about two letters
 _BEND, _BEND_STEP = 0.9, 10  # pixels: how far a point moves, and how far apart points move independently
+# For sequences, in standard deviations: of the log of the pace, then of each value's shift, gain, share of the
+# others, and noise.
+_PACE, _SHIFT, _GAIN, _MIX, _NOISE = 0.18, 0.4, 0.2, 0.2, 0.2
+
+
+def _wobble(length: int, wave: float, random: np.random.Generator) -> np.ndarray:
+    """Of about unit variance: one part for the whole, and one that is drawn anew every `wave` steps."""
+    knots = np.arange(length) / wave + random.random()
+    local = np.interp(knots, np.arange(int(knots[-1]) + 2), random.standard_normal(int(knots[-1]) + 2))
+    return np.clip(0.7 * random.standard_normal() + 0.85 * local, -2.5, 2.5)
+
+
+def uneven_pace(frames: int, wave: float, random: np.random.Generator, strength: float) -> np.ndarray:
+    """Where the frames of a faster or slower copy lie among these."""
+    places = np.append(0, np.cumsum(np.exp(_PACE * strength * _wobble(3 * frames, wave, random))))
+    return places[places < frames]
+
+
+def distort_values(rows: np.ndarray, random: np.random.Generator, strength: float) -> np.ndarray:
+    """Of standardised features, whose meaning is unknown: as another body, camera or tracker might give them."""
+    shift, gain, mix = strength * random.standard_normal((3, rows.shape[1]), np.float32)
+    noise = strength * random.standard_normal(rows.shape, np.float32)
+    others = rows[:, random.permutation(rows.shape[1])]
+    return rows * np.exp(_GAIN * gain) + _MIX * mix * others + _SHIFT * shift + _NOISE * noise
 
 
 def distort_columns(columns: Columns, random: np.random.Generator, strength: float) -> Columns:
@@ -18,9 +42,7 @@ def distort_columns(columns: Columns, random: np.random.Generator, strength: flo
     count = len(columns.x)
 
     def wobble(length: int) -> np.ndarray:
-        knots = np.arange(length) / (_WAVE * COLUMNS_A_FRAME) + random.random()
-        local = np.interp(knots, np.arange(int(knots[-1]) + 2), random.standard_normal(int(knots[-1]) + 2))
-        return strength * np.clip(0.7 * random.standard_normal() + 0.85 * local, -2.5, 2.5)
+        return strength * _wobble(length, _WAVE * COLUMNS_A_FRAME, random)
 
     places = np.cumsum(np.exp(_WIDTH * wobble(2 * count))) - 1
     places = places[: np.searchsorted(places, count) // COLUMNS_A_FRAME * COLUMNS_A_FRAME]

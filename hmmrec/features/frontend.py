@@ -1,36 +1,18 @@
-"""The front end: from a measured line to frames, and from frames back to the image."""
+"""What every front end does: from a source to frames, and from frames back to the source."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
-from hmmrec.errors import LineError
-from hmmrec.features.blur import blur
-from hmmrec.features.columns import Columns, resample
-from hmmrec.features.distortion import distort_columns, distort_strokes
-from hmmrec.features.edges import edge_windows
-from hmmrec.features.measured_line import MeasuredLine
 from hmmrec.features.projection import Projection
-from hmmrec.features.windows import COLUMNS_A_FRAME, Placement, Reposition, frame_columns, pixel_windows, place_windows
-from hmmrec.options import Options, ranged
+from hmmrec.options import Options
+from hmmrec.text.bidi import Direction
 
 MAX_FRAMES = 20_000
-_MARGIN_FRAMES = 3
-_SPREADS_HIGH = 7.5
-_BLUR = 0.4  # of the distance between samples, against aliasing
-_THRESHOLDS = {"pixels": 0.4, "edges": 0.2}
-
-
-@dataclass(frozen=True)
-class FeatureOptions(Options):
-    values: Literal["edges", "pixels"] = "edges"
-    height: int = ranged(40, 16, 128)
-    window: int = ranged(7, 1, 31)
-    reposition: Reposition = "both"
-    moments: bool = True
-    frames_per_letter: float = ranged(7.0, 3, 30)
-    components: int = ranged(79, 2, 256)
+Source = TypeVar("Source")
 
 
 class FrameNetwork(Protocol):
@@ -45,15 +27,20 @@ class FrameNetwork(Protocol):
     def __call__(self, inputs: np.ndarray) -> np.ndarray: ...
 
 
-@dataclass(frozen=True)
-class FrontEnd:
-    """A line goes through the windows or the network, and then through the projections."""
+@dataclass(frozen=True, kw_only=True)
+class FrontEnd(ABC, Generic[Source]):
+    """A source is loaded and normalised into *columns*. They go through the windows or the network, and then through
+    the projections.
+    """
 
-    options: FeatureOptions
-    frames_per_stroke: float
-    binary: bool = False
+    columns_a_window: ClassVar[int]
     projections: tuple[Projection, ...] = ()
     network: FrameNetwork | None = None
+
+    if TYPE_CHECKING:
+
+        @property
+        def options(self) -> Options: ...
 
     @property
     def stride(self) -> int:
@@ -61,69 +48,68 @@ class FrontEnd:
 
     @property
     def columns_a_frame(self) -> int:
-        """How many columns of the normalised line one feature vector stands for."""
-        return COLUMNS_A_FRAME * self.stride
+        """How many columns one feature vector stands for."""
+        return self.columns_a_window * self.stride
 
-    def frames(self, line: MeasuredLine) -> np.ndarray:
-        """The line's feature vectors."""
-        return self.features(self.normalised(line, self.columns(line)))
-
-    def distorted_frames(
-        self, line: MeasuredLine, copies: int, random: np.random.Generator, strength: float = 1.0
-    ) -> list[np.ndarray]:
-        """The feature vectors of the line as other hands might have written it."""
-        columns = self.columns(line)
-        smooth = self._smoothed(line, columns)
-        lines = (
-            resample(smooth, distort_columns(columns, random, strength), self.options.height) for _ in range(copies)
-        )
-        return [self.features(distort_strokes(normalised, random, strength)) for normalised in lines]
-
-    def columns(self, line: MeasuredLine) -> Columns:
-        """Where each column of the normalised line cuts the image."""
-        shape = line.geometry
-        if shape is None:
-            raise LineError("the image is blank")
-        step = shape.pitch / self.frames_per_stroke
-        frames = int((shape.right - shape.left) / step) + 1 + 2 * _MARGIN_FRAMES
-        if frames > MAX_FRAMES:
-            raise LineError(f"the line has {frames} frames; the limit is {MAX_FRAMES}, over 2,000 letters")
-        x = shape.left + ((np.arange(frames * COLUMNS_A_FRAME) + 0.5) / COLUMNS_A_FRAME - 0.5 - _MARGIN_FRAMES) * step
-        dy = np.full(len(x), shape.spread * _SPREADS_HIGH / self.options.height)
-        return Columns(x, np.interp(x, np.arange(len(shape.centre)), shape.centre), shape.slant * dy, dy)
-
-    def normalised(self, line: MeasuredLine, columns: Columns, spare_rows: int = 0) -> np.ndarray:
-        """The straight, upright line, as columns x rows, with that many more rows both above and below."""
-        return resample(self._smoothed(line, columns), columns, self.options.height + 2 * spare_rows)
-
-    def inputs(self, normalised: np.ndarray) -> np.ndarray:
-        """What the network reads, or else the first projection."""
-        return normalised if self.network and not self.network.reads_windows else self.windows(normalised)
-
-    def pixel_windows(self, normalised: np.ndarray) -> np.ndarray:
-        frames = frame_columns(normalised)
-        return pixel_windows(frames, self._placement(frames), self.options.window)
-
-    def windows(self, normalised: np.ndarray) -> np.ndarray:
-        """A row for each frame, before any projection: bits, or values followed by the window's placement."""
-        options, frames = self.options, frame_columns(normalised)
-        placement = self._placement(frames)
-        if options.values == "edges":
-            values = edge_windows(normalised, placement, options.window)
-        else:
-            values = pixel_windows(frames, placement, options.window).reshape(len(frames), -1)
-        if self.binary:
-            return (values > _THRESHOLDS[options.values]).view(np.uint8)
-        return np.concatenate([values, placement.as_features()], axis=1, dtype=np.float32)
-
-    def _smoothed(self, line: MeasuredLine, columns: Columns) -> np.ndarray:
-        return blur(line.ink, _BLUR * columns.dy[0], _BLUR * (columns.x[1] - columns.x[0]))
-
-    def _placement(self, frames: np.ndarray) -> Placement:
-        return place_windows(frames, self.options.window, self.options.reposition, self.options.moments)
+    def frames(self, source: Source) -> np.ndarray:
+        return self.features(self.normalised(source))
 
     def features(self, normalised: np.ndarray) -> np.ndarray:
         frames = self.network(self.inputs(normalised)) if self.network else self.inputs(normalised)
         for projection in self.projections:
             frames = projection(frames)
         return frames
+
+    def inputs(self, normalised: np.ndarray) -> np.ndarray:
+        """What the network reads, or else the first projection."""
+        return normalised if self.network and not self.network.reads_windows else self.windows(normalised)
+
+    @property
+    @abstractmethod
+    def blank(self) -> np.ndarray:
+        """A few normalised columns that show nothing."""
+
+    @property
+    @abstractmethod
+    def windows_a_unit(self) -> float:
+        """On average, gaps included."""
+
+    @abstractmethod
+    def load(self, given: Any, direction: Direction) -> Source:
+        """The steps that need no fitting. Raises LineError."""
+
+    def is_blank(self, source: Source) -> bool:
+        return False
+
+    @abstractmethod
+    def normalised(self, source: Source) -> np.ndarray: ...
+
+    @abstractmethod
+    def windows(self, normalised: np.ndarray) -> np.ndarray:
+        """A row for each frame, before any network or projection."""
+
+    @abstractmethod
+    def finer(self, factor: float) -> Self:
+        """With that many times as many frames."""
+
+    @abstractmethod
+    def copies(self, source: Source, count: int, random: np.random.Generator, strength: float) -> Iterator[np.ndarray]:
+        """The normalised source, as other people might have made it."""
+
+    @abstractmethod
+    def canvas(self, source: Source) -> np.ndarray:
+        """The normalised source in a compact form, with room for `from_canvas`."""
+
+    @abstractmethod
+    def from_canvas(
+        self, canvas: np.ndarray, random: np.random.Generator, strength: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A distorted copy, and where in the canvas each of its columns lay."""
+
+    @abstractmethod
+    def boxes(self, source: Source, bounds: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        """Left, right, top and bottom of the units that start at the frames `bounds`; `gaps` marks the gaps."""
+
+    @abstractmethod
+    def extent(self, source: Source) -> tuple[int, int]:
+        """The source's width and height, in the terms of `boxes`."""

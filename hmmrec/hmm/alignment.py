@@ -20,6 +20,7 @@ class Alignment:
 
     states: np.ndarray
     places: np.ndarray
+    log_score: float
 
 
 def check_length(frames: int, units: np.ndarray, topology: Topology) -> None:
@@ -39,4 +40,4 @@ def align_units(model: VisualModel, frames: np.ndarray, units: np.ndarray) -> Al
     )
     if path is None:
         raise LineError("the line cannot be aligned with its text")
-    return Alignment(states[path.links], chains.places[path.links])
+    return Alignment(states[path.links], chains.places[path.links], path.log_score)

@@ -42,3 +42,15 @@ def in_series(lattices: Sequence[Lattice]) -> Lattice:
         for lattice, node, frame in zip(lattices, nodes, frames)
     )
     return Lattice(*map(np.concatenate, zip(*moved)))
+
+
+def in_parallel(paths: Sequence[Lattice]) -> Lattice:
+    """Single paths over the same frames, which share only their first and last node."""
+    inner = np.concatenate([path.frames[1:-1] for path in paths])
+    order = np.argsort(inner, kind="stable")
+    numbers = np.split(1 + np.argsort(order), offsets([len(path.frames) - 2 for path in paths])[1:-1])
+    source = np.concatenate([np.append(0, own) for own in numbers]).astype(np.int32)
+    target = np.concatenate([np.append(own, len(inner) + 1) for own in numbers]).astype(np.int32)
+    rows = (source, target, *map(np.concatenate, zip(*(path[3:] for path in paths))))
+    frames = np.r_[0, inner[order], paths[0].frames[-1]].astype(np.int32)
+    return Lattice(frames, *(row[np.argsort(target, kind="stable")] for row in rows))

@@ -10,7 +10,7 @@ import numpy as np
 from hmmrec.lexicon.lexicon import END, RESERVED, Entry, TokenUnit, entries_of
 from hmmrec.lm.ngrams import NgramModel
 
-LanguageUnit = Literal["char", "word", "morph", "paw"]
+LanguageUnit = Literal["char", "word", "morph", "paw", "gloss"]
 _FORBIDDEN = -1e6  # beyond any beam
 
 

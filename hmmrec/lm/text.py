@@ -17,9 +17,11 @@ from hmmrec.text.normalisation import Normalisation
 
 __all__ = ["DEFAULT_ORDERS", "Text", "estimate_from_text", "reporting_unknown", "sentences_in"]
 log = logging.getLogger(__name__)
-DEFAULT_ORDERS = {"char": 7, "word": 3, "morph": 4, "paw": 5}
+DEFAULT_ORDERS = {"char": 7, "word": 3, "morph": 4, "paw": 5, "gloss": 3}
 _LINES_TO_JUDGE = 500
-_CORPUS_ROW = re.compile(r"[^\t]*\t[^\t]+\.(png|jpe?g|tiff?|bmp|gif|webp|p[bgp]m)\t", re.IGNORECASE)
+_CORPUS_ROW = re.compile(
+    r"[^\t]*\t[^\t]+\.(png|jpe?g|tiff?|bmp|gif|webp|p[bgp]m|npy|mp4|avi|mov|mkv|webm)\t", re.IGNORECASE
+)
 
 
 def sentences_in(

@@ -1,12 +1,15 @@
 """Whether a loaded model's parts fit together. Kernels check no index, so this stands between them and a bad file."""
 
 from dataclasses import fields
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 
 from hmmrec.emissions.mixtures import Mixtures
 from hmmrec.emissions.posteriors import ScaledPosteriors
+from hmmrec.features.frontend import FrontEnd
+from hmmrec.features.lines import LineFrontEnd
+from hmmrec.features.sequences import SequenceFrontEnd
 from hmmrec.hmm.topology import MAX_HALF
 from hmmrec.hmm.tree import LEAF
 from hmmrec.hmm.visual_model import VisualModel
@@ -16,7 +19,7 @@ from hmmrec.lm.ngrams import NgramModel
 from hmmrec.model.calibration import CUES, Calibration
 from hmmrec.model.record import Model
 from hmmrec.text.joining import FORM_NAMES
-from hmmrec.text.units import Inventory
+from hmmrec.text.units import SPACE, Inventory
 
 
 def check_model(model: Model) -> None:
@@ -42,12 +45,15 @@ def _require(sound: bool, part: str) -> None:
 
 def _output_dimensions(model: Model) -> int:
     front_end = model.front_end
-    _require(0 < front_end.frames_per_stroke < 1e3, "its frames per stroke")
-    dimensions = front_end.inputs(np.zeros((2, front_end.options.height), np.float32)).shape[1]
+    _require(_front_end_is_sound(front_end), "its front end's numbers")
+    dimensions = front_end.inputs(front_end.blank).shape[1]
+    for stored in filter(None, (model.network, model.video, model.translator)):
+        stored.prepare()
+    if translator := model.translator:
+        ends = front_end.windows(front_end.blank).shape[1], len(model.inventory) - SPACE
+        _require(model.inventory.signs and (translator.inputs, translator.tokens) == ends, "its Transformer's ends")
     if network := model.network:
         _require(network.inputs == dimensions and network.output in ("bottleneck", "posteriors"), "its network's ends")
-        _require(all(np.isfinite(array).all() for array in network.weights.values()), "its network's weights")
-        network.prepare()
         dimensions = network.outputs
     for projection in front_end.projections:
         shape = (dimensions * len(projection.offsets), len(projection.bias))
@@ -59,10 +65,20 @@ def _output_dimensions(model: Model) -> int:
     return dimensions
 
 
+def _front_end_is_sound(front_end: FrontEnd[Any]) -> bool:
+    if isinstance(front_end, LineFrontEnd):
+        return 0 < front_end.frames_per_stroke < 1e3
+    assert isinstance(front_end, SequenceFrontEnd)
+    mean, whitening = front_end.mean, front_end.whitening
+    whole = whitening.ndim == 2 and mean.shape == whitening.shape[:1] and np.isfinite(mean @ whitening).all()
+    return bool(whole and 0 < front_end.frames_per_row < 1e3)
+
+
 def _inventory_is_sound(inventory: Inventory) -> bool:
     special = Inventory(inventory.direction).units
     letters = all(
-        len(unit.letter) == 1 and unit.form in FORM_NAMES.values() for unit in inventory.units[len(special) :]
+        len(inventory.letters_of(unit.letter)) == 1 and unit.form in FORM_NAMES.values()
+        for unit in inventory.units[len(special) :]
     )
     return inventory.direction in ("ltr", "rtl") and inventory.units[: len(special)] == special and letters
 

@@ -1,6 +1,6 @@
 """A model in words, for `hmmrec info`."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import asdict
 
 from hmmrec.emissions.posteriors import ScaledPosteriors
@@ -15,9 +15,11 @@ def describe(model: Model) -> Iterator[str]:
     letters = list(inventory.letters)[SPACE + 1 :]
     rows = {
         "kind": model.kind,
-        "direction": {"rtl": "right to left", "ltr": "left to right"}[inventory.direction],
+        "direction": "in time"
+        if inventory.signs
+        else {"rtl": "right to left", "ltr": "left to right"}[inventory.direction],
         "normalisation": _listed(model.normalisation),
-        "letters": f"{len(letters)}: {' '.join(letters)}",
+        "glosses" if inventory.signs else "letters": f"{len(letters)}: {' '.join(letters)}",
         "units": f"{len(inventory)}, of {visual.topology.lengths.min()} to {visual.topology.lengths.max()} states",
         "front end": _listed(model.front_end.options),
         "tied states": f"{visual.tree.states}, from {len(visual.topology.unit_of_slot)} without context",
@@ -25,7 +27,7 @@ def describe(model: Model) -> Iterator[str]:
         "second pass": "CMLLR for each named writer" if model.writer_model else "none",
         "language model": _sized(language.unit, language.ngrams),
         **({"unknown words": _sized("spelled by a char", language.spelling)} if language.spelling else {}),
-        "search": _listed(model.search),
+        "search": _listed(model.search, () if model.translator else ("sentences", "hmm_weight")),
         **model.training,
     }
     return (f"{name + ':':<16}{value}" for name, value in rows.items())
@@ -40,8 +42,11 @@ def describe_tree(model: Model) -> Iterator[str]:
 
 def _emission_rows(model: Model) -> dict[str, str]:
     rows, emissions = {}, model.visual.emissions
+    for name, stored in {"video": model.video, "Transformer": model.translator}.items():
+        if stored:
+            rows[name] = f"{stored.size} weights; {_listed(stored.options)}"
     if network := model.network:
-        rows["network"] = f"{sum(array.size for array in network.weights.values())} weights; {_listed(network.options)}"
+        rows["network"] = f"{network.size} weights; {_listed(network.options)}"
         rows["network gives"] = f"its {network.output}, {network.outputs} numbers a frame"
     if isinstance(emissions, ScaledPosteriors):
         return rows | {"alpha": f"{emissions.alpha:g}"}
@@ -53,5 +58,5 @@ def _sized(unit: str, lm: NgramModel) -> str:
     return f"{unit} {lm.order}-gram, {len(lm.tokens)} tokens, {len(lm.keys) - 1} n-grams"
 
 
-def _listed(options: Options) -> str:
-    return ", ".join(f"{name} {value}" for name, value in asdict(options).items())
+def _listed(options: Options, unused: Container[str] = ()) -> str:
+    return ", ".join(f"{name} {value}" for name, value in asdict(options).items() if name not in unused)

@@ -43,7 +43,7 @@ def save_model(model: Model, folder: Path) -> Model:
     if weights:
         with _written(folder / _weights_beside(name)) as file:
             file.write(weights_as_bytes(weights))
-        description["weights_checksum"] = checksum(weights)
+        description["weights_checksum"] = checksum(dict(sorted(weights.items())))
     entries = {"format": _FORMAT, "version": FORMAT_VERSION, "arrays": name, **description}
     rows = (f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in entries.items())
     with replacing(folder / DESCRIPTION) as scratch:
@@ -102,7 +102,7 @@ def _weights_beside(arrays: str) -> str:
 
 
 def _weights_in(folder: Path, description: dict[str, Any]) -> dict[str, np.ndarray]:
-    if "network" not in description:
+    if "weights_checksum" not in description:
         return {}
     weights = read_weights(folder / _weights_beside(description["arrays"]))
     if checksum(weights) != description["weights_checksum"]:

@@ -1,4 +1,4 @@
-"""Networks. This is the only package that imports torch, and `network` and `options` wait until they need it."""
+"""Networks. This is the only package that imports torch, and what a model holds waits until it needs it."""
 
 from hmmrec.neural.options import NetworkOptions
 from hmmrec.neural.registry import register_encoder

@@ -3,9 +3,11 @@
 import torch
 from torch import nn
 
+from hmmrec.errors import HmmrecError
+from hmmrec.neural.attention import SelfAttention, feed_forward
 from hmmrec.neural.options import NetworkOptions
 
-_MLP_CONTEXT, _POSITION_CONTEXT, _HEAD_WIDTH = 5, 9, 64
+_MLP_CONTEXT, _POSITION_CONTEXT = 5, 9
 
 
 class Mlp(nn.Module):
@@ -49,7 +51,7 @@ class Transformer(nn.Module):
         super().__init__()
         width = options.width
         self.position = nn.Conv1d(width, width, _POSITION_CONTEXT, padding="same", groups=width // 8)
-        self.layers = nn.ModuleList(_SelfAttention(options) for _ in range(options.layers))
+        self.layers = nn.ModuleList(_EncoderLayer(options) for _ in range(options.layers))
         self.norm = nn.LayerNorm(width)
 
     def forward(self, steps: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
@@ -60,21 +62,20 @@ class Transformer(nn.Module):
         return self.norm(steps)
 
 
-class _SelfAttention(nn.Module):
-    """torch's own layer drops attention weights, and then keeps all time x time of them in memory."""
-
+class _EncoderLayer(nn.Module):
     def __init__(self, options: NetworkOptions) -> None:
         super().__init__()
-        width, self.dropout = options.width, nn.Dropout(options.dropout)
-        self.heads = next(heads for heads in range(max(width // _HEAD_WIDTH, 2), 0, -1) if width % heads == 0)
-        self.split = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
-        self.join = nn.Linear(width, width)
-        self.feed = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
-        )
+        self.attention, self.feed = SelfAttention(options.width), feed_forward(options.width)
+        self.dropout = nn.Dropout(options.dropout)
 
     def forward(self, steps: torch.Tensor, visible: torch.Tensor) -> torch.Tensor:
-        query, key, value = self.split(steps).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        attended = nn.functional.scaled_dot_product_attention(query, key, value, visible)
-        steps = steps + self.dropout(self.join(attended.transpose(1, 2).flatten(2)))
+        steps = steps + self.dropout(self.attention(steps, visible)[0])
         return steps + self.dropout(self.feed(steps))
+
+
+def encoded(encoder: nn.Module, steps: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
+    """Through any encoder, a user's too."""
+    result = encoder(steps, lengths)
+    if getattr(result, "shape", None) != steps.shape:
+        raise HmmrecError(f"the encoder {type(encoder).__name__} must return one tensor of its input's shape")
+    return result

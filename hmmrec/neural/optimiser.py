@@ -27,7 +27,7 @@ class Optimiser:
     def descend(self, loss: torch.Tensor, rate: float) -> None:
         loss.backward()
         nn.utils.clip_grad_norm_(self._all, _LONGEST_GRADIENT)
-        self._adam.param_groups[0]["lr"] = _ADAM_SHARE * rate
+        self._adam.param_groups[0]["lr"] = _ADAM_SHARE * rate if self._momenta else rate
         self._adam.step()
         with torch.no_grad():
             for weights, momentum in self._momenta.items():

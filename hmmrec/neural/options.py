@@ -12,7 +12,7 @@ class NetworkOptions(Options):
     """The encoder takes one step for `step` frames of the front end, and the HMM gets one frame for `stride`."""
 
     encoder: str = "blstm"
-    front: Literal["conv", "windows"] = "conv"
+    front: Literal["conv", "windows", "pooled"] = "conv"
     channels: int = ranged(16, 1, 128)
     blocks: int = ranged(1, 0, 16)
     width: int = ranged(256, 8, 2048)
@@ -45,6 +45,7 @@ class FittingOptions(Options):
     patience: int = ranged(5, 1, 1000)
     confidence: float = ranged(0.85, 0, 1)
     frames_per_state: float = ranged(2.2, 1, 20)
+    seed: int = ranged(0, 0, 2**31)
     device: str = "auto"
     bfloat16: bool = True
     alpha: float | None = ranged(None, 0, 2)

@@ -41,10 +41,10 @@ def encoder_named(name: str) -> Callable[[NetworkOptions], Any]:
     return _USERS[name]
 
 
-def check_network(shape: NetworkOptions, fitting: FittingOptions) -> None:
+def check_network(encoder: str, fitting: FittingOptions) -> None:
     """Find a mistyped name now, not minutes into a run."""
-    encoder_named(shape.encoder)
-    from hmmrec.neural.fitting import device_named
+    encoder_named(encoder)
+    from hmmrec.neural.tensors import device_named
 
     device_named(fitting.device)
 

@@ -58,15 +58,17 @@ def rescorer_from(path: PathLike, model: Model, weight: float) -> Rescorer:
     lm = BinaryModel(Path(path), normalise) if is_binary(Path(path)) else read_arpa(path, normalise)
     tokens = lm.unigrams().keys()
     _check_gap_token(tokens, path)
-    entries, letters = entries_of(tokens, unit_of(list(tokens))), frozenset(model.inventory.letters)
-    check_coverage(entries, [entry for entry in entries if not letters.issuperset(entry.spelling)], model.inventory)
+    entries, inventory = entries_of(tokens, unit := unit_of(list(tokens))), model.inventory
+    if inventory.signs and unit == "char":
+        raise HmmrecError(f"{path} has only single characters, and cannot rescore glosses; give it with --lm")
+    check_coverage(entries, [entry for entry in entries if not inventory.can_spell(entry.spelling)], inventory)
     return Rescorer(lm, weight)
 
 
 def _arpa_language(model: Model, path: PathLike, tokens: list[str], spelling: NgramModel | None) -> Language:
     lm = read_arpa(path, model.normalisation)
     _check_gap_token(lm.numbers, path)
-    unit = unit_of(lm.tokens)
+    unit = "word" if model.inventory.signs else unit_of(lm.tokens)
     if tokens and unit == "char" and unit_of(tokens) == "word":
         raise HmmrecError(f"the lexicon lists words, but {path} is a character model; give a word model or none")
     if unit == "word" and SPACE_TOKEN in tokens:

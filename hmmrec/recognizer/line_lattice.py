@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import groupby, islice
 from typing import IO
 
 import numpy as np
@@ -15,8 +15,7 @@ from hmmrec.lattice.posteriors import Posteriors, gains, posteriors_of
 from hmmrec.lattice.rescoring import Rescorer
 from hmmrec.lattice.words import NO_WORD, WordLattice, words_of
 from hmmrec.search.decoder import Hypothesis, SearchOptions
-from hmmrec.text.bidi import to_logical_order, to_scan_order
-from hmmrec.text.units import MARGIN, Inventory
+from hmmrec.text.units import MARGIN, SPACE, Inventory
 
 _POSTERIOR_SCALE = 0.75  # of scores in the language model's units
 _SECONDS_A_FRAME = 0.01  # by HTK's habit
@@ -91,9 +90,9 @@ class LineLattice:
             self.lattice.units,
             dict.fromkeys(map(ord, ignore)),
         )
-        scanned = to_scan_order(text, inventory.direction).text.translate(deleted)
-        wanted = [to_logical_order(word, inventory.direction).text for word in scanned.split()]
-        letters = ["" if len(unit.letter) > 1 else unit.letter.translate(deleted) for unit in inventory.units]
+        scanned = [kept for letter in inventory.scanned(text) if (kept := letter.translate(deleted))]
+        wanted = [inventory.logical(list(word)).text for gap, word in groupby(scanned, " ".__eq__) if not gap]
+        letters = [""] * SPACE + [unit.letter.translate(deleted) for unit in inventory.units[SPACE:]]
         words = [word.translate(deleted) for word in self.words]
         return oracle_errors(arcs, words, wanted), oracle_errors(units, letters, scanned)
 
@@ -103,7 +102,8 @@ class LineLattice:
         file.write(f"VERSION=1.0\nUTTERANCE={_escaped(name)}\nlmscale={options.lm_scale:g} wdpenalty=0\n")
         file.write(f"N={len(arcs.frames)} L={len(arcs.label)}\n")
         file.writelines(f"I={node} t={frame * _SECONDS_A_FRAME:.2f}\n" for node, frame in enumerate(arcs.frames))
-        names = [f"u{ord(unit.letter):04X}" if len(unit.letter) == 1 else "margin" for unit in self.inventory.units]
+        names = ["margin"] * SPACE
+        names += ["".join(f"u{ord(char):04X}" for char in unit.letter) for unit in self.inventory.units[SPACE:]]
         seconds = (units.frames[units.target] - units.frames[units.source]) * _SECONDS_A_FRAME
         parts = [f"{names[unit]},{length:.2f}:" for unit, length in zip(units.label.tolist(), seconds.tolist())]
         visual = arcs.visual - options.lm_scale * options.insertion_penalty * arcs.letters

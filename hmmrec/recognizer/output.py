@@ -23,8 +23,7 @@ def as_rows(name: str, reading: Reading, nbest: int | None) -> str:
 
 
 def as_json(name: str, reading: Reading, nbest: int | None) -> str:
-    chars = iter(reading.chars)
-    words = [_fields(word) | {"chars": [_fields(next(chars)) for _ in word.text]} for word in reading.words]
+    words = [_fields(word) | {"chars": list(map(_fields, chars))} for word, chars in reading.spelled()]
     line = {"id": name, "text": reading.text, "confidence": round(reading.confidence or 0.0, 4), "words": words}
     if nbest:
         line["nbest"] = [

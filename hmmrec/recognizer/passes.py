@@ -4,13 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hmmrec.emissions.adaptation import WriterFitter
+from hmmrec.emissions.scorer import Emissions
 from hmmrec.errors import LineError
 from hmmrec.hmm.alignment import align_units
 from hmmrec.model.record import Model
+from hmmrec.neural.seq2seq.translator import sentence_of
+from hmmrec.recognizer.translation import Candidate, candidates, combined
 from hmmrec.search.decoder import Decoder, Hypothesis, SearchOptions
 from hmmrec.search.graph import Graph
 from hmmrec.text.units import MARGIN
@@ -20,27 +24,50 @@ LINES_A_TRANSFORM = 40
 _FIRST_PASS_ACTIVE = 0.25  # the transform hardly notices a few more errors
 
 
+class Observation(NamedTuple):
+    frames: np.ndarray
+    inputs: np.ndarray | None = None  # of a seq2seq model's Transformer
+
+
+def observe(model: Model, source: Any) -> Observation:
+    front_end, normalised = model.front_end, model.front_end.normalised(source)
+    return Observation(front_end.features(normalised), front_end.windows(normalised) if model.translator else None)
+
+
 class Passes:
     def __init__(self, model: Model, graph: Graph) -> None:
         self.model, self.decoder = model, Decoder(model.visual, model.inventory, graph)
 
     def decode(
-        self, lines: Sequence[np.ndarray], options: SearchOptions, adapt: bool, lattice: bool = False
+        self, lines: Sequence[Observation], options: SearchOptions, adapt: bool, lattice: bool = False
     ) -> Iterator[Hypothesis]:
         emissions = self.model.writer_model if adapt and lines else None
-        for frames in self.fitted(lines, options) if emissions else lines:
-            yield self.decoder.decode(frames, options, emissions, lattice)
+        for line in self.fitted(lines, options) if emissions else lines:
+            yield self.read(line, options, emissions, lattice)
 
-    def fitted(self, lines: Sequence[np.ndarray], options: SearchOptions) -> list[np.ndarray]:
+    def read(self, line: Observation, options: SearchOptions, emissions: Emissions | None, lattice: bool) -> Hypothesis:
+        if self.model.translator is None:
+            return self.decoder.decode(line.frames, options, emissions, lattice)
+        return combined(self.candidates(line, options, emissions), options)
+
+    def candidates(self, line: Observation, options: SearchOptions, emissions: Emissions | None) -> list[Candidate]:
+        """A seq2seq model's best sentences, and its HMM's."""
+        assert line.inputs is not None
+        own = [sentence_of(self.decoder.decode(line.frames, options, emissions).units)] if options.hmm_weight else []
+        visual = replace(self.model.visual, emissions=emissions) if emissions else self.model.visual
+        return candidates(self.model, visual, line.inputs, line.frames, options.sentences, own)
+
+    def fitted(self, observed: Sequence[Observation], options: SearchOptions) -> list[Observation]:
         """The lines' frames after their writer's transform, which is estimated from a first pass."""
         quick = replace(options, max_active=max(1, int(_FIRST_PASS_ACTIVE * options.max_active)))
+        lines = [line.frames for line in observed]
         states = [np.full(len(frames), -1) for frames in lines]
         for frames, found in zip(lines, states):
             units = np.r_[MARGIN, self.decoder.decode(frames, quick).units, MARGIN]
             with suppress(LineError):  # a search that did not reach the end of the line
                 found[:] = align_units(self.model.visual, frames, units).states
         transform = self._fitter.fit(np.concatenate(lines), np.concatenate(states))
-        return [transform(frames) for frames in lines]
+        return [line._replace(frames=transform(line.frames)) for line in observed]
 
     @cached_property
     def _fitter(self) -> WriterFitter:

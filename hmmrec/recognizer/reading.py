@@ -1,21 +1,23 @@
 """The result for one line: its text, and where each word and character lies in the source image."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
-from hmmrec.corpus.images import GreyImage
-from hmmrec.features.boxes import unit_boxes
 from hmmrec.features.frontend import FrontEnd
-from hmmrec.features.measured_line import MeasuredLine
 from hmmrec.recognizer.line_lattice import LineLattice
 from hmmrec.text.bidi import Reordered
 
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """A box in pixels of the upright source image; `right` and `bottom` lie just outside it."""
+    """A box in pixels of the upright source image; `right` and `bottom` lie just outside it.
+
+    In a recording, `left` and `right` count its frames, and `top` and `bottom` are 0.
+    """
 
     text: str
     left: int
@@ -27,7 +29,7 @@ class Span:
 
 @dataclass(frozen=True)
 class Reading:
-    """All in logical order. Gaps have no span."""
+    """All in logical order. Gaps have no span, and a gloss is one word and one of the `chars`."""
 
     text: str
     words: tuple[Span, ...] = ()
@@ -38,33 +40,43 @@ class Reading:
     def __str__(self) -> str:
         return self.text
 
+    def spelled(self) -> Iterator[tuple[Span, tuple[Span, ...]]]:
+        """Each word with its `chars`."""
+        start = 0
+        for word in self.words:
+            end = start + (1 if self.chars[start].text == word.text else len(word.text))
+            yield word, self.chars[start:end]
+            start = end
+
 
 def locate(
-    logical: Reordered, bounds: np.ndarray, front_end: FrontEnd, line: MeasuredLine, sure: np.ndarray | None = None
+    logical: Reordered, bounds: np.ndarray, front_end: FrontEnd[Any], source: Any, sure: np.ndarray | None = None
 ) -> Reading:
-    """Letter i was scanned as unit `logical.source[i]`. Unit u starts at frame `bounds[u]`, and `sure[u]` has the
-    confidence of its word and its own.
+    """Character i was scanned as part of unit `logical.source[i]`. Unit u starts at frame `bounds[u]`, and `sure[u]`
+    has the confidence of its word and its own.
     """
-    gaps = np.zeros(len(logical.text), bool)
-    gaps[logical.source] = [letter == " " for letter in logical.text]
-    boxes = np.column_stack(unit_boxes(front_end, line, bounds, gaps)).tolist()
+    by_unit = groupby(zip(logical.text, logical.source), lambda pair: pair[1])
+    letters = [("".join(character for character, _ in run), unit) for unit, run in by_unit]
+    gaps, extent = np.zeros(len(letters), bool), front_end.extent(source)
+    gaps[[unit for letter, unit in letters if letter == " "]] = True
+    boxes = front_end.boxes(source, bounds, gaps).tolist()
     confidences = [(None, None)] * len(gaps) if sure is None else sure.tolist()
     words, chars = [], []
-    for is_gap, run in groupby(zip(logical.text, logical.source), lambda pair: pair[0] == " "):
+    for is_gap, run in groupby(letters, lambda pair: pair[0] == " "):
         if not is_gap:
-            letters = list(run)
-            spans = [_span(letter, boxes[unit], line.image, confidences[unit][1]) for letter, unit in letters]
+            own = list(run)
+            spans = [_span(letter, boxes[unit], extent, confidences[unit][1]) for letter, unit in own]
             chars += spans
-            words.append(_union(spans, confidences[letters[0][1]][0]))
+            words.append(_union(spans, confidences[own[0][1]][0]))
     confidence = None if sure is None else float(sure[~gaps, 1].mean()) if words else 0.0
     return Reading(" ".join(word.text for word in words), tuple(words), tuple(chars), confidence)
 
 
-def _span(letter: str, box: list[float], image: GreyImage, confidence: float | None) -> Span:
-    """In whole pixels, and at least one each way."""
-    left, right, top, bottom = map(round, box)
-    left, top = min(left, image.width - 1), min(top, image.height - 1)
-    return Span(letter, left, max(right, left + 1), top, max(bottom, top + 1), confidence)
+def _span(letter: str, box: list[float], extent: tuple[int, int], confidence: float | None) -> Span:
+    """In whole pixels or frames, and at least one each way that the source extends."""
+    (left, right, top, bottom), (width, height) = map(round, box), extent
+    left, top = min(left, width - 1), max(min(top, height - 1), 0)
+    return Span(letter, left, max(right, left + 1), top, min(max(bottom, top + 1), height), confidence)
 
 
 def _union(spans: list[Span], confidence: float | None) -> Span:

@@ -12,8 +12,6 @@ import numpy as np
 from hmmrec.corpus.images import ImageLike
 from hmmrec.corpus.utterance import Utterance
 from hmmrec.errors import HmmrecError, LineError
-from hmmrec.features.boxes import unit_boxes
-from hmmrec.features.measured_line import MeasuredLine, measure_line
 from hmmrec.files import PathLike
 from hmmrec.hmm.alignment import align_units
 from hmmrec.lexicon.lists import read_lexicon
@@ -23,11 +21,10 @@ from hmmrec.parallel.executor import Executor
 from hmmrec.recognizer.confidence import confidences, cues_of
 from hmmrec.recognizer.language import arpa_graph, own_graph, rescorer_from
 from hmmrec.recognizer.line_lattice import LineLattice
-from hmmrec.recognizer.passes import Passes, by_writer
+from hmmrec.recognizer.passes import Observation, Passes, by_writer, observe
 from hmmrec.recognizer.reading import Reading, locate
 from hmmrec.recognizer.word_list import CLOSED_SEARCH, Entries, WordList
 from hmmrec.search.decoder import SearchOptions
-from hmmrec.text.bidi import Reordered, to_scan_order
 from hmmrec.text.units import GARBAGE
 
 log = logging.getLogger(__name__)
@@ -61,7 +58,7 @@ def load(
 
 
 class Recognizer:
-    """Reads and aligns text lines. Threads may share one."""
+    """Reads and aligns text lines, or recordings of signing. Threads may share one."""
 
     def __init__(
         self,
@@ -74,6 +71,8 @@ class Recognizer:
         entries: Entries = "auto",
     ) -> None:
         self.model, self.search, self._chosen = model, model.search.updated(search or {}), search or {}
+        if model.translator and (lm is not None or lexicon is not None):
+            raise HmmrecError("a seq2seq model takes no other LM or lexicon; it can rescore with an LM")
         self._graph = None if lm is None else arpa_graph(model, lm, lexicon)
         listed = lm is None and lexicon is not None and read_lexicon(lexicon, model.normalisation)
         self._list = WordList(model, listed, entries) if listed else None
@@ -84,7 +83,7 @@ class Recognizer:
         self._unknown_letters: set[str] = set()
 
     def recognize(self, image: ImageLike, detail: Detail = "confidence") -> Reading:
-        """Read one line, from a file, a Pillow image or an array. Raises LineError if it cannot be read.
+        """Read one line, from a file, a Pillow image or an array; or one recording. Raises LineError if it cannot.
 
         `detail` may leave out the confidences ("text"), or add the lattice.
         """
@@ -95,18 +94,17 @@ class Recognizer:
 
     def align(self, image: ImageLike, text: str) -> Reading:
         """Find where each word and character of `text` lies. Raises LineError if it cannot."""
-        model, direction = self.model, self.model.inventory.direction
+        model = self.model
         if not (text := model.normalisation(text)):
             raise LineError("the transcript is empty")
-        line = measure_line(image, direction)
-        front_end, scanned = model.front_end, to_scan_order(text, direction)
-        frames, units = front_end.frames(line), model.inventory.spell(scanned.text)
+        line, front_end, scanned = model.load(image), model.front_end, model.inventory.scanned(text)
+        frames, units = front_end.frames(line), model.inventory.spell(scanned)
         if len(frames) < model.visual.topology.fewest_frames(units) < _STRETCH * len(frames):
-            front_end = replace(front_end, frames_per_stroke=1.2 * _STRETCH * front_end.frames_per_stroke)
+            front_end = front_end.finer(1.2 * _STRETCH)
             frames = front_end.frames(line)
-        self._name_unknown({letter for letter, unit in zip(scanned.text, units[1:]) if unit == GARBAGE})
+        self._name_unknown({letter for letter, unit in zip(scanned, units[1:]) if unit == GARBAGE})
         bounds = np.searchsorted(align_units(model.visual, frames, units).places, np.arange(1, len(units)))
-        return locate(Reordered(text, np.argsort(scanned.source).tolist()), bounds, front_end, line)
+        return locate(model.inventory.places_of(text), bounds, front_end, line)
 
     def recognize_corpus(
         self, lines: Sequence[Utterance], jobs: int | None = None, adapt: bool = True, detail: Detail = "confidence"
@@ -160,21 +158,21 @@ class Recognizer:
     def _frame_counts(self, images: Sequence[ImageLike]) -> Iterator[int]:
         for image in images[:: 1 + len(images) // _IMAGES_TO_JUDGE]:
             with suppress(LineError):  # reading meets the image again, and names it
-                if (line := measure_line(image, self.model.inventory.direction)).geometry:
+                if not self.model.front_end.is_blank(line := self.model.load(image)):
                     yield len(self.model.front_end.frames(line))
 
     def _recognize(self, images: Sequence[ImageLike], search: _Search, adapt: bool, detail: Detail) -> list[Outcome]:
         outcomes: list[Outcome] = [Reading("", confidence=None if detail == "text" else 1.0)] * len(images)
-        written: dict[int, tuple[MeasuredLine, np.ndarray]] = {}
+        written: dict[int, tuple[Any, Observation]] = {}
         for index, image in enumerate(images):
             try:
-                if (line := measure_line(image, self.model.inventory.direction)).geometry:
-                    written[index] = line, self.model.front_end.frames(line)
+                if not self.model.front_end.is_blank(line := self.model.load(image)):
+                    written[index] = line, observe(self.model, line)
             except LineError as error:
                 outcomes[index] = error
         lattices = detail != "text" or self.search.mbr or self._rescorer is not None
         deep = replace(search.options, lattice_beam=max(search.options.lattice_beam, _CALIBRATED_LATTICE_BEAM))
-        hypotheses = search.passes.decode([frames for _, frames in written.values()], deep, adapt, lattices)
+        hypotheses = search.passes.decode([observed for _, observed in written.values()], deep, adapt, lattices)
         for (index, (line, _)), found in zip(written.items(), hypotheses):
             if lattices:
                 outcomes[index] = self._from_lattice(LineLattice.of(found, self.model.inventory, deep), line, detail)
@@ -184,7 +182,7 @@ class Recognizer:
                 )
         return outcomes
 
-    def _from_lattice(self, lattice: LineLattice, line: MeasuredLine, detail: Detail) -> Reading:
+    def _from_lattice(self, lattice: LineLattice, line: Any, detail: Detail) -> Reading:
         model = self.model
         lattice = lattice.rescored(self._rescorer) if self._rescorer else lattice
         cues, units = cues_of(lattice, model), lattice.lattice.units
@@ -197,16 +195,15 @@ class Recognizer:
             return reading
         if self.search.lattice_beam < _CALIBRATED_LATTICE_BEAM:
             lattice = lattice.pruned(self.search.lattice_beam)
-        boxes = unit_boxes(model.front_end, line, np.arange(units.frames[-1] + 1), np.zeros(units.frames[-1], bool))
-        limits = [line.image.width] * 2 + [line.image.height] * 2
-        return replace(reading, lattice=replace(lattice, boxes=np.column_stack(boxes).round().clip(0, limits)))
+        boxes = model.front_end.boxes(line, np.arange(units.frames[-1] + 1), np.zeros(units.frames[-1], bool))
+        limits = np.repeat(model.front_end.extent(line), 2)
+        return replace(reading, lattice=replace(lattice, boxes=boxes.round().clip(0, limits)))
 
     def _name_unknown(self, letters: set[str]) -> None:
         for letter in sorted(letters - self._unknown_letters):
             self._unknown_letters.add(letter)
-            log.warning(
-                "the model lacks U+%04X %s; a garbage unit stands in", ord(letter), unicodedata.name(letter, "")
-            )
+            name = "" if self.model.inventory.signs else f" {unicodedata.name(letter, '')}"
+            log.warning("the model lacks %s%s; a garbage unit stands in", self.model.inventory.name_of(letter), name)
 
 
 def _checked(detail: Detail) -> Detail:

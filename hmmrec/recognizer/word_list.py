@@ -23,12 +23,11 @@ class WordList:
     def __init__(self, model: Model, counts: Mapping[str, float], entries: Entries) -> None:
         if entries not in get_args(Entries):
             raise HmmrecError(f"entries must be one of {', '.join(get_args(Entries))}, not {entries!r}")
-        self._model, self._pieces = model, holds_tokens(counts)
+        self._model, self._pieces = model, not model.inventory.signs and holds_tokens(counts)
         self._counts = counts if self._pieces else {escape(entry): count for entry, count in counts.items()}
         self._entries = "many" if self._pieces and entries == "auto" else entries
-        letters = frozenset(model.inventory.letters)
-        longest = max(map(len, filter(letters.issuperset, counts)), default=0)
-        frames_a_letter = model.front_end.options.frames_per_letter / model.front_end.stride
+        longest = max(map(len, map(model.inventory.letters_of, filter(model.inventory.can_spell, counts))), default=0)
+        frames_a_letter = model.front_end.windows_a_unit / model.front_end.stride
         self._most_frames = _WIDEST_HAND * frames_a_letter * (longest + _SPARE_LETTERS)
         self.one if self._entries != "many" else self.many  # noqa: B018 - so that a list's faults show at once
 
@@ -44,7 +43,7 @@ class WordList:
     @cached_property
     def many(self) -> Graph:
         own, tokens = self._model.language, list(self._counts)
-        unit = unit_of(tokens) if not any(" " in token for token in tokens) else "word"
+        unit = "word" if self._model.inventory.signs or any(" " in token for token in tokens) else unit_of(tokens)
         known = (unit == "char") == (own.unit == "char") and 2 * len(own.ngrams.numbers.keys() & tokens) > len(tokens)
         language = Language(own.ngrams, own.unit, lexicon=tokens) if known else any_of(self._counts, unit)
         return compile_graph(language, self._model.inventory)

@@ -36,6 +36,9 @@ class SearchOptions(Options):
     lattice_beam: float = ranged(12.0, 0, math.inf)
     mbr: bool = False
     rescore_weight: float = ranged(0.6, 0, 1)
+    # Of a seq2seq model: the sentences that its Transformer keeps, and the HMM's share in choosing among them.
+    sentences: int = ranged(5, 1, 1000)
+    hmm_weight: float = ranged(0.5, 0, 1)
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,6 @@ def check_coverage(entries: Sequence[Entry], unspellable: Sequence[Entry], inven
     """An error if the language is for another script; or else a warning, which may be empty."""
     if not entries:
         raise HmmrecError("the language model or lexicon has no tokens to read")
-    lacking = sorted({letter for entry in unspellable for letter in entry.spelling} - inventory.letters.keys())
     examples = " ".join(entry.token for entry in unspellable[:5])
     # A character LM from a large text has a long tail of rare letters, so it is judged by the model's own letters.
     spelled = set(filter(str.isalpha, set("".join(entry.spelling for entry in entries))))
@@ -49,5 +48,5 @@ def check_coverage(entries: Sequence[Entry], unspellable: Sequence[Entry], inven
         )
     if not unspellable:
         return ""
-    letters = " ".join(f"U+{ord(letter):04X}" for letter in lacking[:20]) + " ..." * (len(lacking) > 20)
+    letters = inventory.lacking(entry.spelling for entry in unspellable)
     return f"{len(unspellable)} tokens cannot be read, such as {examples}: the model lacks {letters}"

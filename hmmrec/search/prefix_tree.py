@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hmmrec.lexicon.lexicon import END, UNKNOWN, Entry
-from hmmrec.text.bidi import bridged_runs, run_kind, token_in_scan_order
+from hmmrec.text.bidi import bridged_runs, run_kind
 from hmmrec.text.units import GARBAGE, MARGIN, SPACE, Inventory
 
 # Where any token may start at once; after a whole word; after the gap that follows it; inside a word that is being
@@ -64,7 +64,7 @@ def compile_lexicon(entries: Sequence[Entry], inventory: Inventory, with_unknown
     unspellable = []
     for number, entry in enumerate(entries[:-2]):
         try:
-            spelled = tuple(map(letters.__getitem__, token_in_scan_order(entry.spelling, direction)))
+            spelled = tuple(map(letters.__getitem__, inventory.scanned_token(entry.spelling)))
             words.append(_Word(2 * entry.joins_before, spelled, number))
         except KeyError:
             unspellable.append(entry)
@@ -73,7 +73,7 @@ def compile_lexicon(entries: Sequence[Entry], inventory: Inventory, with_unknown
     roots = np.array([FINISHED if entry.token == END else OPEN if entry.joins_after else AFTER_WORD for entry in kept])
     run_kinds, bridges = np.zeros((2, len(kept)), np.int8)
     forward = {letter for letter in letters if not run_kind(letter[0], direction) and not bridged_runs(letter[0])}
-    for number, entry in enumerate(kept):
+    for number, entry in enumerate([] if inventory.signs else kept):
         if entry.spelling and forward.isdisjoint(entry.spelling):  # others neither are in a run nor bridge one
             run_kinds[number], bridges[number] = run_kind(entry.spelling, direction), bridged_runs(entry.spelling)
     return CompiledLexicon(

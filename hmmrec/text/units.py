@@ -1,13 +1,14 @@
 """The inventory of units: each letter form that has an HMM."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from hmmrec.text.bidi import Direction, Reordered, to_logical_order
+from hmmrec.text.bidi import Direction, Reordered, to_logical_order, to_scan_order, token_in_scan_order
 from hmmrec.text.joining import FORM_NAMES, Joining, forms_of, joining_of
 
 
@@ -30,16 +31,17 @@ _LINKS = {name: links for links, name in FORM_NAMES.items()}
 
 @dataclass(frozen=True)
 class Inventory:
+    signs: ClassVar[bool] = False
     direction: Direction
     units: tuple[Unit, ...] = _SPECIAL
 
     def __len__(self) -> int:
         return len(self.units)
 
-    def extended(self, scanned_lines: Iterable[str]) -> "Inventory":
+    def extended(self, scanned_lines: Iterable[Sequence[str]]) -> Self:
         """With the forms in these lines added at the end."""
-        seen = {pair for line in scanned_lines for pair in zip(line, forms_of(line, self.direction))}
-        return Inventory(self.direction, (*self.units, *sorted({Unit(*pair) for pair in seen} - set(self.units))))
+        seen = {pair for line in scanned_lines for pair in zip(line, forms_of("".join(line), self.direction))}
+        return replace(self, units=(*self.units, *sorted({Unit(*pair) for pair in seen} - set(self.units))))
 
     @cached_property
     def letters(self) -> dict[str, int]:
@@ -50,17 +52,51 @@ class Inventory:
     def letter_of_unit(self) -> np.ndarray:
         return np.array([self.letters[unit.letter] for unit in self.units])
 
+    def letters_of(self, text: str) -> Sequence[str]:
+        """In logical order."""
+        return text
+
+    def can_spell(self, text: str) -> bool:
+        return all(map(self.letters.__contains__, self.letters_of(text)))
+
+    def scanned(self, text: str) -> Sequence[str]:
+        """A line's letters in scan order."""
+        return to_scan_order(text, self.direction).text
+
+    def scanned_token(self, spelling: str) -> Sequence[str]:
+        return token_in_scan_order(spelling, self.direction)
+
+    def places_of(self, text: str) -> Reordered:
+        """The text, and where each of its characters comes in the scan."""
+        return Reordered(text, np.argsort(to_scan_order(text, self.direction).source).tolist())
+
+    def logical(self, scanned: Sequence[str]) -> Reordered:
+        return to_logical_order("".join(scanned), self.direction)
+
     def text_of(self, units: Iterable[int]) -> Reordered:
         """From scan order to logical order."""
-        return to_logical_order("".join(self.units[unit].letter for unit in units), self.direction)
+        return self.logical([self.units[unit].letter for unit in units])
+
+    def units_of(self, text: str) -> np.ndarray:
+        return self.spell(self.scanned(text))
+
+    @staticmethod
+    def name_of(letter: str) -> str:
+        return f"U+{ord(letter):04X}"
+
+    def lacking(self, texts: Iterable[str]) -> str:
+        """Names the letters of these texts that are not here, the commonest first."""
+        counts = Counter(letter for text in texts for letter in self.letters_of(text) if letter not in self.letters)
+        return " ".join(self.name_of(letter) for letter, _ in counts.most_common(20)) + " ..." * (len(counts) > 20)
 
     def unit_of(self, letter: str, form: str) -> int:
         """A form that training never showed borrows the most similar form of its letter."""
         return self._numbers.get((letter, form), GARBAGE)
 
-    def spell(self, scanned: str) -> np.ndarray:
+    def spell(self, scanned: Sequence[str]) -> np.ndarray:
         """The units of a line, between two margins."""
-        return np.array([MARGIN, *map(self.unit_of, scanned, forms_of(scanned, self.direction)), MARGIN], np.int32)
+        forms = forms_of("".join(scanned), self.direction)
+        return np.array([MARGIN, *map(self.unit_of, scanned, forms), MARGIN], np.int32)
 
     @cached_property
     def _numbers(self) -> dict[tuple[str, str], int]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hmmrec.corpus.reading import read_corpus
+from hmmrec.corpus.recordings import is_recording, is_video
 from hmmrec.corpus.utterance import Skipped
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, read_lines
@@ -20,13 +21,14 @@ from hmmrec.search.graph_file import WORTH_KEEPING
 from hmmrec.text.visual_classes import class_files, read_classes
 from hmmrec.training.config import Config, config_table
 from hmmrec.training.inheritance import check_direction, options_for
-from hmmrec.training.lines import hold_out, letters_in, transcribed
+from hmmrec.training.lines import evenly, hold_out, letters_in, transcribed
 from hmmrec.training.run import Job, Run
 from hmmrec.training.schedule import fingerprint, run_stages
 from hmmrec.training.sizes import sizes_for
 from hmmrec.training.workspace import check_model_folder, workspace_in
 
 log = logging.getLogger(__name__)
+_LINES_TO_JUDGE = 101
 
 
 def train(
@@ -45,7 +47,7 @@ def train(
     """Train on `corpus` and write the folder `model`. A run that was stopped resumes.
 
     `dev` is a corpus to tune on; `start` is a model to adapt or, if `kind` is another, to take alignments from;
-    `criterion` is "ml", or "mpe" or "bmmi" to go on from the maximum-likelihood model discriminatively;
+    `criterion` is "ml", or "mpe" or "bmmi" to go on from the maximum-likelihood model discriminatively, or "scst";
     `text` is more text for the language model; `untranscribed` is a corpus that a hybrid model reads and then learns
     from; `config` is a TOML file or a mapping of the same shape.
     """
@@ -56,20 +58,25 @@ def train(
         dict(config_table(config)) | ({"kind": kind} if kind else {}) | ({"criterion": criterion} if criterion else {})
     )
     texts = [text] if isinstance(text, str | os.PathLike) else list(text)
-    options = options_for(origin, table, bool(texts))
+    utterances = read_corpus(corpus, signs=origin.inventory.signs if origin else None)
+    some = [line.path for line in evenly(utterances, _LINES_TO_JUDGE)]
+    signs, videos = (2 * sum(map(test, some)) > len(some) for test in (is_recording, is_video))
+    if origin is not None and origin.inventory.signs != signs:
+        raise HmmrecError(f"{corpus} and the starting model are not both for signing, or both for line images")
+    options = options_for(origin, table, bool(texts), signs)
     _check_files(texts, options)
-    if options.has_network:
-        check_network(options.network, options.neural)
+    if videos or options.kind in ("tandem", "hybrid", "seq2seq"):
+        check_network((options.seq2seq if options.kind == "seq2seq" else options.network).encoder, options.neural)
     if untranscribed is not None and options.kind != "hybrid":
         raise HmmrecError("only a hybrid model learns from untranscribed lines")
 
-    utterances, dev_utterances = read_corpus(corpus), [] if dev is None else read_corpus(dev)
-    lines = transcribed(utterances, options.text, skipped)
-    dev_lines = transcribed(dev_utterances, options.text, skipped)
+    dev_utterances = [] if dev is None else read_corpus(dev, signs=signs)
+    lines = transcribed(utterances, options.text, signs, skipped)
+    dev_lines = transcribed(dev_utterances, options.text, signs, skipped)
     for source, usable in ((corpus, lines), (dev, dev_lines)):
         if source is not None and not usable:
             raise HmmrecError(f"{source}: no line has a usable transcript")
-    if origin is not None:
+    if origin is not None and not signs:
         check_direction(origin, lines)
     if holds_model(folder):
         log.info("%s holds a model, which will be replaced when training ends", folder)
@@ -77,8 +84,8 @@ def train(
     if held_out := dev is None and options.tune and not adapts:
         lines, dev_lines = hold_out(lines)
     fixed = {*table.get("search", ()), *(["alpha"] if options.neural.alpha is not None else [])}
-    unread = [] if untranscribed is None else read_corpus(untranscribed, transcripts=False)
-    job = Job(options, lines, dev_lines, held_out, texts, origin, adapts, fixed, unread)
+    unread = [] if untranscribed is None else read_corpus(untranscribed, transcripts=False, signs=signs)
+    job = Job(options, lines, dev_lines, held_out, texts, origin, adapts, fixed, unread, signs, videos)
 
     with Executor(jobs) as executor, workspace_in(folder, fingerprint(job)) as workspace:
         trained = run_stages(Run(job, sizes_for(letters_in(lines), options), workspace, executor, skipped))

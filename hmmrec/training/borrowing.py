@@ -4,6 +4,7 @@ import logging
 import unicodedata
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from hmmrec.hmm.topology import Topology
 from hmmrec.model.record import Model
 from hmmrec.text.units import GARBAGE, Inventory, Unit
 from hmmrec.training import lengths
-from hmmrec.training.extraction import Extraction, fit_front_end
+from hmmrec.training.extraction import Extraction
+from hmmrec.training.front_ends import with_options, with_pca
 from hmmrec.training.lines import sample
 from hmmrec.training.run import Run
 from hmmrec.training.sizes import BOOTSTRAP_LETTERS
@@ -30,10 +32,10 @@ def grown_start(run: Run, _: Model | None = None) -> Model:
     assert start is not None
     inventory = grown_inventory(start.inventory, run.job.all_lines)
     if letters := [letter for letter in inventory.letters if letter not in start.inventory.letters]:
-        log.info("new letters: %s", " ".join(letters))
+        log.info("new %s: %s", "glosses" if inventory.signs else "letters", " ".join(letters))
     patterns = np.array([_most_like(unit, start.inventory) for unit in inventory.units[len(start.inventory) :]], int)
     (visual, states), front_end = with_units_like(start.visual, patterns), start.front_end
-    if start.network and start.kind == "hybrid":
+    if start.network and start.hmm_kind == "hybrid":
         front_end = replace(front_end, network=start.network.of_states(states))
     language, cmllr = first_language(run, inventory), config.transforms.cmllr
     return Model(
@@ -44,12 +46,11 @@ def grown_start(run: Run, _: Model | None = None) -> Model:
 def borrowed_start(run: Run, _: Model | None) -> Model:
     """A first model of mixtures over windows, from the starting model's alignments."""
     teacher, config = grown_start(run), run.config
-    direction, rate = teacher.inventory.direction, teacher.front_end.frames_per_stroke
-    front_end = fit_front_end(run.job.lines, direction, config.features, config.kind == "bernoulli", run.executor, rate)
+    front_end = with_pca(run, with_options(run, teacher.front_end), teacher.inventory.direction)
     return taught_by(run, teacher, front_end, topology_from(run, teacher, config.hmm.frames_per_state))
 
 
-def taught_by(run: Run, teacher: Model, front_end: FrontEnd, topology: Topology) -> Model:
+def taught_by(run: Run, teacher: Model, front_end: FrontEnd[Any], topology: Topology) -> Model:
     extraction = Extraction(front_end, teacher.inventory, topology, teacher=teacher)
     run.extract("bootstrap", sample(run.job.lines, BOOTSTRAP_LETTERS), extraction)
     trainer = run.trainer("bootstrap")
@@ -67,6 +68,8 @@ def topology_from(run: Run, teacher: Model, frames_per_state: float) -> Topology
 
 def _most_like(unit: Unit, inventory: Inventory) -> int:
     """Another form of the letter, or the letter without its accents, or else garbage."""
+    if inventory.signs:
+        return GARBAGE
     found = (
         inventory.unit_of(letter, unit.form) for letter in (unit.letter, unicodedata.normalize("NFKD", unit.letter)[0])
     )

@@ -13,14 +13,15 @@ from hmmrec.hmm.segments import Segments
 from hmmrec.lattice.errors import SILENT, arc_errors
 from hmmrec.lattice.lattice import Lattice, UnitLattice
 from hmmrec.lattice.union import in_series, union
-from hmmrec.lexicon.tokeniser import CHARACTERS
+from hmmrec.lexicon.lexicon import SPACE_TOKEN
+from hmmrec.lexicon.tokeniser import Tokeniser
 from hmmrec.lm.language import Language
+from hmmrec.lm.text import Text, estimate_from_text
 from hmmrec.model.record import Model
 from hmmrec.search.decoder import Decoder
 from hmmrec.search.graph import compile_graph
-from hmmrec.text.units import MARGIN
-from hmmrec.training.config import DiscriminativeOptions, LmOptions
-from hmmrec.training.language_model import build_language
+from hmmrec.text.units import MARGIN, SPACE, Inventory
+from hmmrec.training.config import DiscriminativeOptions
 from hmmrec.training.passes import UNALIGNED, Batch, align
 
 
@@ -73,7 +74,7 @@ class CompetitorSearch:
     def _reference(self, units: np.ndarray, half_of_frame: np.ndarray) -> UnitLattice:
         """As in the search, an arc pays for the letter after it."""
         cuts = np.searchsorted(half_of_frame, half_of_frame[0] - 1 + np.arange(2 * len(units) + 1)).astype(np.int32)
-        letters = CHARACTERS.sentence("".join(self.model.inventory.units[unit].letter for unit in units[1:-1]))
+        letters = [SPACE_TOKEN if unit == SPACE else self.model.inventory.units[unit].letter for unit in units[1:-1]]
         lm, nodes = np.append(self.model.language.ngrams.token_scores([letters]), 0), np.arange(len(units) + 1)
         arcs = Lattice(cuts[::2], nodes[:-1], nodes[1:], units, np.ones_like(units), np.zeros(len(units)), lm)
         halves = self.halves.head[np.roll(units, 1), units], self.halves.tail[units, np.roll(units, -1)]
@@ -99,9 +100,10 @@ def competitor_search(model: Model, weak: Language, options: DiscriminativeOptio
     return CompetitorSearch(replace(model, language=weak, search=search))
 
 
-def weak_language(transcripts: Sequence[str], options: DiscriminativeOptions) -> Language:
+def weak_language(transcripts: Sequence[str], inventory: Inventory, options: DiscriminativeOptions) -> Language:
     """The model's own language knows the transcripts by heart, and would leave them no competitors."""
-    return build_language("char", transcripts, LmOptions(order=options.lm_order), None, None)
+    letters = Tokeniser(lambda word: list(inventory.letters_of(word)), SPACE_TOKEN)
+    return Language(estimate_from_text(Text(transcripts), letters, options.lm_order), "char")
 
 
 def _joined(lines: Sequence[Competitors], first_frames: Sequence[int]) -> Competitors:

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from hmmrec.errors import HmmrecError
-from hmmrec.features.frontend import FeatureOptions
+from hmmrec.features.lines import FeatureOptions
+from hmmrec.features.sequences import SequenceOptions
 from hmmrec.files import PathLike, read_lines
 from hmmrec.hmm.topology import MAX_HALF
 from hmmrec.lexicon.vocabulary import VocabularyOptions
 from hmmrec.model.encoding import FAMILIES
 from hmmrec.neural.options import FittingOptions, NetworkOptions
+from hmmrec.neural.seq2seq.options import Seq2seqOptions
+from hmmrec.neural.video.options import VideoOptions
 from hmmrec.options import Options, ranged
 from hmmrec.search.decoder import SearchOptions
 from hmmrec.text.normalisation import Normalisation
@@ -67,8 +70,8 @@ class DiscriminativeOptions(Options):
 
 @dataclass(frozen=True)
 class Config(Options):
-    kind: Literal["gaussian", "bernoulli", "tandem", "hybrid"] = "gaussian"
-    criterion: Literal["ml", "mpe", "bmmi"] = "ml"
+    kind: Literal["gaussian", "bernoulli", "tandem", "hybrid", "seq2seq"] = "gaussian"
+    criterion: Literal["ml", "mpe", "bmmi", "scst"] = "ml"
     direction: Literal["auto", "ltr", "rtl"] = "auto"
     copies: int | None = ranged(None, 0, 100)
     tune: bool = True
@@ -81,15 +84,14 @@ class Config(Options):
     discriminative: DiscriminativeOptions = field(default_factory=DiscriminativeOptions)
     network: NetworkOptions = field(default_factory=NetworkOptions)
     neural: FittingOptions = field(default_factory=FittingOptions)
-
-    @property
-    def has_network(self) -> bool:
-        return self.kind in ("tandem", "hybrid")
+    sequences: SequenceOptions = field(default_factory=SequenceOptions)
+    video: VideoOptions = field(default_factory=VideoOptions)
+    seq2seq: Seq2seqOptions = field(default_factory=Seq2seqOptions)
 
 
 def first_search(kind: str) -> SearchOptions:
     """Where tuning starts."""
-    scale = round(FAMILIES[kind].sharpness * SearchOptions.lm_scale, 6)
+    scale = round(FAMILIES["gaussian" if kind == "seq2seq" else kind].sharpness * SearchOptions.lm_scale, 6)
     return SearchOptions(lm_scale=scale, insertion_penalty=-0.6 if kind == "hybrid" else 0.0)
 
 
@@ -107,4 +109,8 @@ def config_table(source: PathLike | Mapping[str, Any] | None) -> Mapping[str, An
         table["hmm"]["classes"] = str(Path(source).parent / classes)
     if (beside := Path(source).parent / options.lm.vocabulary.scheme).is_file():
         table.setdefault("lm", {}).setdefault("vocabulary", {})["scheme"] = str(beside)
+    if (weights := options.video.weights) and (beside := Path(source).parent / weights).exists():
+        table["video"]["weights"] = str(beside)
+    if store := options.video.store:
+        table["video"]["store"] = str(Path(source).parent / store)
     return table

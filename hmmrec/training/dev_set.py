@@ -5,15 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-import numpy as np
-
 from hmmrec.corpus.utterance import Skipped
+from hmmrec.emissions.scorer import Emissions
 from hmmrec.errors import LineError
 from hmmrec.evaluation.error_rates import edit_distance
-from hmmrec.features.measured_line import measure_line
 from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
-from hmmrec.recognizer.passes import Passes, by_writer
+from hmmrec.recognizer.passes import Observation, Passes, by_writer, observe
 from hmmrec.search.decoder import Hypothesis, SearchOptions
 from hmmrec.search.graph import compile_graph
 from hmmrec.training.lines import Transcribed, letters_in
@@ -25,7 +23,8 @@ _QUICK_ACTIVE = 0.5  # choices between settings hardly notice a few more search 
 @dataclass(frozen=True)
 class DevSet:
     lines: list[Transcribed]
-    frames: list[np.ndarray]
+    observed: list[Observation]
+    signs: bool
     ignore: str
     executor: Executor
     fitted: bool = False  # whether the frames of named writers have been through their transforms
@@ -48,13 +47,16 @@ class DevSet:
         """Decode every line, and keep what `use` makes of it."""
 
         def decode(index: int) -> Result:
-            emissions = passes.model.writer_model if self.fitted and self.lines[index].utterance.writer else None
-            return use(self.lines[index], passes.decoder.decode(self.frames[index], options, emissions, lattice))
+            emissions = self.emissions(passes.model, index)
+            return use(self.lines[index], passes.read(self.observed[index], options, emissions, lattice))
 
         return list(self.executor.map(decode, range(len(self.lines)), "reading dev"))
 
+    def emissions(self, model: Model, index: int) -> Emissions | None:
+        return model.writer_model if self.fitted and self.lines[index].utterance.writer else None
+
     def error_rates(self, passes: Passes, options: SearchOptions) -> tuple[float, float]:
-        """WER and CER of the best paths, in percent."""
+        """WER and CER of the best paths, in percent. Of glosses, both are the WER."""
         return self.rates_of(
             self.read(passes, options, lambda _, found: passes.model.inventory.text_of(found.units).text)
         )
@@ -64,24 +66,25 @@ class DevSet:
         pairs = [(line.text, text.translate(deleted).split()) for line, text in zip(self.lines, texts, strict=True)]
         words = sum(edit_distance(truth.split(), read) for truth, read in pairs)
         letters = sum(edit_distance(truth, " ".join(read)) for truth, read in pairs)
-        return 100 * words / sum(len(truth.split()) for truth, _ in pairs), 100 * letters / letters_in(self.lines)
+        wer = 100 * words / sum(len(truth.split()) for truth, _ in pairs)
+        return wer, wer if self.signs else 100 * letters / letters_in(self.lines)
 
     def fitted_to_writers(self, passes: Passes, options: SearchOptions) -> "DevSet":
-        writers, frames = [line.utterance.writer for line in self.lines], list(self.frames)
+        writers, frames = [line.utterance.writer for line in self.lines], list(self.observed)
         groups = [group for group in by_writer(writers) if writers[group[0]]]
         fitted = self.executor.map(
-            lambda group: passes.fitted([self.frames[i] for i in group], options), groups, "adapting"
+            lambda group: passes.fitted([self.observed[i] for i in group], options), groups, "adapting"
         )
         for group, group_frames in zip(groups, fitted):
             for index, line_frames in zip(group, group_frames):
                 frames[index] = line_frames
-        return replace(self, frames=frames, fitted=True)
+        return replace(self, observed=frames, fitted=True)
 
 
 def read_dev_set(model: Model, dev: Sequence[Transcribed], ignore: str, executor: Executor, skipped: Skipped) -> DevSet:
-    def extract(line: Transcribed) -> np.ndarray | LineError:
+    def extract(line: Transcribed) -> Observation | LineError:
         try:
-            return model.front_end.frames(measure_line(line.utterance.path, model.inventory.direction))
+            return observe(model, model.load(line.utterance.path))
         except LineError as error:
             return error
 
@@ -92,7 +95,7 @@ def read_dev_set(model: Model, dev: Sequence[Transcribed], ignore: str, executor
         else:
             lines.append(line)
             frames.append(outcome)
-    return DevSet(lines, frames, ignore, executor)
+    return DevSet(lines, frames, model.inventory.signs, ignore, executor)
 
 
 def untranscribed_marks(training: Sequence[Transcribed], dev: Sequence[Transcribed]) -> str:

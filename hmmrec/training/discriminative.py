@@ -51,13 +51,14 @@ def discriminate(run: Run, start: Model) -> Model:
 def _round(run: Run, start: Model, model: Model, lines: Sequence[Transcribed]) -> Model:
     """A model reads the lines that it has seen too well, so the lattices are of new copies."""
     name, options, emissions = run.config.criterion, run.config.discriminative, model.visual.mixtures
-    assert name != "ml"
+    assert name in ("mpe", "bmmi")
     copies = min(-(-_ROUND_LETTERS // letters_in(lines)), _MOST_COPIES) if options.distortion else 0
     draw = zlib.crc32(emissions.means.tobytes()) | 1  # new even if the model comes from an earlier run
     extraction = Extraction(model.front_end, model.inventory, model.visual.topology, copies, options.distortion, draw)
     run.extract(_FEATURES, lines, extraction)
     trainer, prior = run.trainer(_FEATURES), start.visual.mixtures
-    search = competitor_search(model, weak_language([line.text for line in run.job.all_lines], options), options)
+    weak = weak_language([line.text for line in run.job.all_lines], model.inventory, options)
+    search = competitor_search(model, weak, options)
     written = run.executor.map(search.write, trainer.batches, "making lattices")
     if not (batches := [batch for done, batch in zip(written, trainer.batches) if done]):
         raise HmmrecError("no line could be aligned with its transcript")
@@ -91,7 +92,7 @@ def _judge(run: Run, start: Model) -> Callable[[Model], float] | None:
 
     def error_rate(model: Model) -> float:
         rate = dev.error_rates(Passes(model, graph), dev.quick(model.search))[1]
-        log.info("dev CER %.2f%% with LM scale %g", rate, model.search.lm_scale)
+        log.info("dev %s %.2f%% with LM scale %g", run.measure, rate, model.search.lm_scale)
         return rate
 
     return error_rate

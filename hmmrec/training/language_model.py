@@ -9,7 +9,7 @@ import numpy as np
 import regex
 
 from hmmrec.errors import HmmrecError
-from hmmrec.lexicon.lexicon import SPACE_TOKEN
+from hmmrec.lexicon.lexicon import SPACE_TOKEN, escape
 from hmmrec.lexicon.tokeniser import CHARACTERS, Tokeniser, covering
 from hmmrec.lexicon.vocabulary import build_vocabulary
 from hmmrec.lm.kneser_ney import estimate
@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 _SPELLING_ORDER, _SPELLING_NGRAMS = 6, 500_000
 _TRANSCRIPT_WORTH = 5  # in choosing the vocabulary, against a word of outside text
 _LEAST_WEIGHT, _MOST_HELD_OUT = 0.05, 2000
+_GLOSSES = Tokeniser(lambda gloss: [escape(gloss)])
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,9 @@ def read_outside(sentences: Iterable[str], inventory: Inventory) -> Outside:
     unwritten = regex.compile(
         rf"[[\p{{P}}\p{{M}}\u0640]--[{''.join(regex.escape(c) for c in letters if len(c) == 1)}]]", regex.V1
     )
-    text = Text(unwritten.sub("", sentence) for sentence in sentences)
+    text = Text(sentences if inventory.signs else (unwritten.sub("", sentence) for sentence in sentences))
     counts = text.counts
-    words = {word: count for word, count in counts.items() if letters.issuperset(word)}
+    words = {word: count for word, count in counts.items() if letters.issuperset(inventory.letters_of(word))}
     total, lost = sum(counts.values()), sum(counts.values()) - sum(words.values())
     if not total:
         raise HmmrecError("--text holds no words")
@@ -51,13 +52,12 @@ def read_outside(sentences: Iterable[str], inventory: Inventory) -> Outside:
         raise HmmrecError(f"the model cannot spell {lost} of the {total} words of --text; is it in another script?")
     if lost:
         left_out = Counter({word: count for word, count in counts.items() if word not in words})
-        lacking = Counter(letter for word in left_out for letter in word if letter not in letters)
         log.warning(
             "%d of the %d words of --text are left out, such as %s: the transcripts lack %s",
             lost,
             total,
             " ".join(word for word, _ in left_out.most_common(10)),
-            " ".join(f"U+{ord(letter):04X}" for letter, _ in lacking.most_common(20)) + " ..." * (len(lacking) > 20),
+            inventory.lacking(left_out),
         )
     return Outside(text, words)
 
@@ -70,8 +70,8 @@ def build_language(
     inherited: Language | None,
 ) -> Language:
     own, order = Text(transcripts), options.order or DEFAULT_ORDERS[unit]
-    tokeniser = CHARACTERS
-    if unit != "char":
+    tokeniser = _GLOSSES if unit == "gloss" else CHARACTERS
+    if unit not in ("char", "gloss"):
         words = Counter(outside.words if outside else {})
         words.update({word: count * (_TRANSCRIPT_WORTH if outside else 1) for word, count in own.counts.items()})
         tokeniser = covering(build_vocabulary(words, unit, options.vocabulary))
@@ -83,7 +83,7 @@ def build_language(
         others.append(prune(estimate_from_text(outside.text, cutting, order), size=options.ngrams))
     if others:
         ngrams = interpolate([ngrams, *others], _weights(transcripts, tokeniser, order, others))
-    if unit == "char" or not options.spell:
+    if unit in ("char", "gloss") or not options.spell:
         return Language(ngrams, unit)
     spellings = [_spelling(own.counts), *([_spelling(outside.words)] if outside else [])]
     spellings += [inherited.spelling] if inherited and inherited.spelling else []

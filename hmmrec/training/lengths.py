@@ -12,13 +12,15 @@ from hmmrec.training.em import Trainer
 from hmmrec.training.passes import UNALIGNED, Batch
 
 _PRIOR_OCCURRENCES = 2
+_GAP_STATES = 2
+_REST_STATES = 8  # half for raising the hands, and half for lowering them
 
 
 def even_topology(inventory: Inventory, states: int) -> Topology:
     """The same length for every letter; gaps and marks, which may take no room of their own, get the least."""
     marks = [len(unit.letter) == 1 and joining_of(unit.letter) == Joining.TRANSPARENT for unit in inventory.units]
     lengths = np.where(marks, 2, states)
-    lengths[[MARGIN, SPACE]] = 2
+    lengths[[MARGIN, SPACE]] = (_REST_STATES, _GAP_STATES) if inventory.signs else (2, 2)
     return Topology(lengths)
 
 
@@ -35,7 +37,7 @@ def measured_topology(trainer: Trainer, topology: Topology, frames_per_state: fl
 def rescaled_topology(topology: Topology, factor: float) -> Topology:
     """For another frame rate, or other frames a state."""
     lengths = np.clip(np.round(factor * topology.lengths), 2, 2 * MAX_HALF).astype(int)
-    lengths[[MARGIN, SPACE]] = 2
+    lengths[[MARGIN, SPACE]] = np.minimum(lengths, topology.lengths)[[MARGIN, SPACE]]
     return Topology(lengths)
 
 

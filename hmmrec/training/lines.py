@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from hmmrec.corpus.utterance import MAX_LETTERS, Skipped, Utterance
+from hmmrec.text.glosses import RESERVED_GLOSSES, Glosses
 from hmmrec.text.normalisation import Normalisation
 
 _HELD_OUT_SHARE, _HELD_OUT_LETTERS, _FEWEST_LINES = 0.1, 10_000, 20
@@ -18,24 +19,30 @@ Item = TypeVar("Item")
 class Transcribed:
     utterance: Utterance
     text: str  # normalised, in logical order
+    letters: int  # with the gaps; a gloss counts as one
 
 
-def transcribed(utterances: Sequence[Utterance], normalise: Normalisation, skipped: Skipped) -> list[Transcribed]:
+def transcribed(
+    utterances: Sequence[Utterance], normalise: Normalisation, signs: bool, skipped: Skipped
+) -> list[Transcribed]:
     """The lines that have a usable transcript, by writer and id, so that the corpus's order does not matter."""
     lines = []
     for utterance in utterances:
         text = normalise(utterance.text)
+        letters = Glosses().letters_of(text) if signs else text
         if utterance.fault or not text:
             skipped.add(utterance, utterance.fault or "the transcript is empty")
-        elif len(text) > MAX_LETTERS:
-            skipped.add(utterance, f"the transcript has {len(text)} letters; the limit is {MAX_LETTERS}")
+        elif len(letters) > MAX_LETTERS:
+            skipped.add(utterance, f"the transcript has {len(letters)} letters; the limit is {MAX_LETTERS}")
+        elif signs and (reserved := RESERVED_GLOSSES.intersection(letters)):
+            skipped.add(utterance, f"{min(reserved)} cannot be a gloss")
         else:
-            lines.append(Transcribed(utterance, text))
+            lines.append(Transcribed(utterance, text, len(letters)))
     return sorted(lines, key=lambda line: (line.utterance.writer, line.utterance.id))
 
 
 def letters_in(lines: Sequence[Transcribed]) -> int:
-    return sum(len(line.text) for line in lines)
+    return sum(line.letters for line in lines)
 
 
 def evenly(items: Sequence[Item], count: float) -> list[Item]:

@@ -8,7 +8,6 @@ import numpy as np
 
 from hmmrec.emissions.posteriors import ScaledPosteriors
 from hmmrec.errors import LineError
-from hmmrec.features.frontend import FrontEnd
 from hmmrec.hmm.tree import Tree
 from hmmrec.hmm.visual_model import VisualModel, estimate_transitions
 from hmmrec.model.record import Model
@@ -17,9 +16,11 @@ from hmmrec.recognizer.recognizer import Recognizer
 from hmmrec.training.borrowing import taught_by, topology_from
 from hmmrec.training.config import first_search
 from hmmrec.training.course.examples import Canvases
-from hmmrec.training.course.loop import Course
+from hmmrec.training.course.hybrid import HybridCourse
+from hmmrec.training.course.lessons import Lessons
 from hmmrec.training.course.pace import Pace
-from hmmrec.training.extraction import shards_in, with_pca
+from hmmrec.training.extraction import shards_in
+from hmmrec.training.front_ends import with_options, with_pca
 from hmmrec.training.lines import Transcribed
 from hmmrec.training.run import Run
 from hmmrec.training.unit_choice import language_of
@@ -38,18 +39,17 @@ def train(run: Run, teacher: Model) -> Model:
     tree = Tree.without_context(states, len(topology.lengths))
     transitions = estimate_transitions(np.zeros((states, 3)), topology, tree)
     visual = VisualModel(topology, tree, transitions, ScaledPosteriors(np.full(states, 1 / states), _FIRST_ALPHA))
-    front_end = FrontEnd(config.features, teacher.front_end.frames_per_stroke)
-    blank = np.zeros((2, config.features.height), np.float32)
-    inputs = (front_end.windows(blank) if config.network.front == "windows" else blank).shape[1]
-    front_end = replace(front_end, network=Network.untrained(config.network, inputs, states))
+    front_end = with_options(run, teacher.front_end)
+    inputs = (front_end.windows(front_end.blank) if config.network.front != "conv" else front_end.blank).shape[1]
+    front_end = replace(front_end, network=Network(config.network, inputs, states).untrained(config.neural.seed))
     model = Model(config.text, teacher.inventory, front_end, visual, teacher.language, first_search("hybrid"), False)
-    _store(run, "lines", lines, model, teacher)
+    store(run, "lines", lines, model, teacher)
     return _course(run, model, lines, ["lines"], Pace.of(config.neural, lines))
 
 
 def adapt(run: Run, model: Model) -> Model:
     lines = run.job.lines
-    _store(run, "lines", lines, model, model)
+    store(run, "lines", lines, model, model)
     return _course(run, model, lines, ["lines"], Pace.of(run.config.neural, lines, _ADAPTING_SHARE, True))
 
 
@@ -60,12 +60,12 @@ def self_train(run: Run, model: Model) -> Model:
         if isinstance(reading, LineError):
             run.skipped.add(line, reading)
         elif reading.text and (reading.confidence or 0) >= run.config.neural.confidence:
-            sure.append(Transcribed(line, reading.text))
+            sure.append(Transcribed(line, reading.text, len(model.inventory.letters_of(reading.text))))
     log.info("%d of the %d untranscribed lines reach neural.confidence", len(sure), len(unread))
     if not sure:
         return model
-    _store(run, "lines-read", sure, model, model)
-    pace = _shortened(run, [*run.job.lines, *sure], _SELF_TRAINING_SHARE)
+    store(run, "lines-read", sure, model, model)
+    pace = Pace.of(run.config.neural, [*run.job.lines, *sure], continuing=True).shortened(_SELF_TRAINING_SHARE)
     model = _course(run, model, run.job.lines, ["lines", "lines-read"], pace)
     return replace(model, training=model.training | {"self-trained": f"on {len(sure)} model-labelled lines"})
 
@@ -73,8 +73,9 @@ def self_train(run: Run, model: Model) -> Model:
 def held_out_lines(run: Run, model: Model) -> Model:
     """Small corpora cannot spare the lines that tuning used."""
     lines, names = run.job.all_lines, ["lines", "lines-read", "lines-held-out"]
-    _store(run, names[-1], run.job.dev, model, model)
-    model = _course(run, model, lines, names, _shortened(run, lines, _HELD_OUT_SHARE), judged=False)
+    store(run, names[-1], run.job.dev, model, model)
+    pace = Pace.of(run.config.neural, lines, continuing=True).shortened(_HELD_OUT_SHARE)
+    model = _course(run, model, lines, names, pace, judged=False)
     return replace(model, language=language_of(run, model.language.unit, lines, model.inventory))
 
 
@@ -82,18 +83,13 @@ def tandem(run: Run, hybrid: Model) -> Model:
     """A first model of mixtures over the network's features."""
     assert hybrid.network is not None
     front_end = replace(hybrid.front_end, network=replace(hybrid.network, output=run.config.neural.tandem))
-    front_end = with_pca(front_end, run.job.lines, hybrid.inventory.direction, run.executor)
+    front_end = with_pca(run, front_end, hybrid.inventory.direction)
     model = taught_by(run, hybrid, front_end, hybrid.visual.topology)
     return replace(model, second_pass=run.config.transforms.cmllr, training={})
 
 
-def _store(run: Run, name: str, lines: Sequence[Transcribed], model: Model, teacher: Model) -> None:
+def store(run: Run, name: str, lines: Sequence[Transcribed], model: Model, teacher: Model) -> None:
     run.extract(name, lines, Canvases(model.front_end, model.inventory, model.visual.topology, teacher=teacher))
-
-
-def _shortened(run: Run, lines: Sequence[Transcribed], share: float) -> Pace:
-    whole = Pace.of(run.config.neural, lines, continuing=True)
-    return replace(whole, letters=share * whole.letters)
 
 
 def _course(
@@ -102,8 +98,8 @@ def _course(
     """The course has a search and an alpha of its own, so that what the user or tuning sets does not steer it."""
     assert isinstance(model.visual.emissions, ScaledPosteriors)
     start = replace(model, search=first_search("hybrid")).with_alpha(_FIRST_ALPHA)
-    course = Course(run, start, lines, shards_in(*map(run.workspace.features, stored)), pace)
-    trained = course.train(stored[-1], judged and bool(run.job.dev))
+    lessons = Lessons(run, start, lines, shards_in(*map(run.workspace.features, stored)), pace)
+    trained = HybridCourse(run, start, lessons, pace).train(stored[-1], judged and bool(run.job.dev))
     alpha = model.visual.emissions.alpha if run.config.neural.alpha is None else run.config.neural.alpha
     search = model.search if pace.continuing else run.config.search
     return replace(trained, search=search, training=model.training | {"criterion": pace.method(1)}).with_alpha(alpha)

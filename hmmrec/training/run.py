@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from hmmrec.corpus.utterance import Skipped, Utterance
 from hmmrec.emissions.update import UpdateRule
@@ -12,6 +13,7 @@ from hmmrec.features.projection import Projection
 from hmmrec.files import PathLike
 from hmmrec.lm.text import sentences_in
 from hmmrec.model.record import Model
+from hmmrec.neural.video.network import ClipNetwork, StoringNetwork
 from hmmrec.parallel.executor import Executor
 from hmmrec.text.units import Inventory
 from hmmrec.training.config import Config
@@ -48,6 +50,8 @@ class Job:
     adapts: bool  # whether `start` is adapted, or only lends its alignments
     fixed: set[str]  # search options that the user chose
     untranscribed: Sequence[Utterance] = ()
+    signs: bool = False  # whether the lines are recordings of signing
+    videos: bool = False  # and whether most of those are videos
 
     @property
     def all_lines(self) -> list[Transcribed]:
@@ -67,6 +71,16 @@ class Run:
     def config(self) -> Config:
         return self.job.config
 
+    @property
+    def measure(self) -> str:
+        """The error rate that choices go by."""
+        return "WER" if self.job.signs else "CER"
+
+    def storing(self, network: ClipNetwork | None) -> StoringNetwork | None:
+        """So that each video goes through the network once."""
+        folder = Path(self.config.video.store or self.workspace.folder / "clips")
+        return StoringNetwork(network, folder) if network else None
+
     def outside(self, inventory: Inventory) -> Outside | None:
         """The job's texts. They are read once, because a pipe cannot be read again."""
         if self.job.texts and not self._outside:
@@ -74,7 +88,7 @@ class Run:
         return next(iter(self._outside), None)
 
     def dev_set(self, model: Model) -> DevSet:
-        ignore = untranscribed_marks(self.job.lines, self.job.dev)
+        ignore = "" if self.job.signs else untranscribed_marks(self.job.lines, self.job.dev)
         return read_dev_set(model, sample(self.job.dev, _DEV_LETTERS), ignore, self.executor, self.skipped)
 
     def extract(self, name: str, lines: Sequence[Transcribed], extraction: Extraction) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from hmmrec.files import stamp
 from hmmrec.model.encoding import checksum, encode
 from hmmrec.model.record import Model
 from hmmrec.text.visual_classes import class_files
-from hmmrec.training import adaptation, borrowing, discriminative, networks, stages, unit_choice
+from hmmrec.training import adaptation, borrowing, discriminative, networks, seq2seq, stages, unit_choice, video
 from hmmrec.training.run import Job, Run, timed
 from hmmrec.version import __version__
 
@@ -21,8 +22,24 @@ Stages = dict[str, Stage | None]
 
 
 def plan(job: Job) -> dict[str, Stage]:
-    steps = _hybrid_stages(job) if job.config.kind == "hybrid" else _mixture_stages(job)
-    return {name: stage for name, stage in (steps | {"pictures of the states": stages.pictures}).items() if stage}
+    steps = {"hybrid": _hybrid_stages, "seq2seq": _seq2seq_stages}.get(job.config.kind, _mixture_stages)(job)
+    steps["pictures of the states"] = None if job.signs else stages.pictures
+    return {name: stage for name, stage in steps.items() if stage}
+
+
+def _seq2seq_stages(job: Job) -> Stages:
+    critical, held_out = job.config.criterion == "scst", job.dev and job.held_out
+    steps: Stages = {"starting model": seq2seq.starting_model, "language model": unit_choice.best_language}
+    if job.start is None:
+        steps = _mixture_stages(replace(job, config=replace(job.config, criterion="ml")))
+    last = steps.pop("held-out lines", None)
+    return steps | {
+        "Transformer": None if critical and job.adapts else seq2seq.supervised,
+        "self-critical training": seq2seq.self_critical if critical else None,
+        "combining the two": seq2seq.combining if job.dev and job.config.tune else None,
+        "held-out lines": last,
+        "held-out lines for the Transformer": seq2seq.held_out_lines if held_out else None,
+    }
 
 
 def _hybrid_stages(job: Job) -> Stages:
@@ -47,10 +64,12 @@ def _network_stages(job: Job) -> Stages:
 
 def _first_model_stages(job: Job) -> Stages:
     measured = not job.config.hmm.states and not (job.start and not job.start.network)
-    return {
-        "first model": borrowing.borrowed_start if job.start else stages.flat_start,
-        "unit lengths": stages.unit_lengths if measured else None,
-    }
+    steps: Stages = {"first model": borrowing.borrowed_start if job.start else stages.flat_start}
+    if job.videos and not job.start:
+        rounds = range(1, job.config.video.rounds + 1)
+        steps = {"first model": video.first_model}
+        steps |= {f"video network, round {n}": partial(video.next_model, number=n) for n in rounds}
+    return steps | {"unit lengths": stages.unit_lengths if measured else None}
 
 
 def _mixture_stages(job: Job) -> Stages:
@@ -81,6 +100,8 @@ def _mixture_stages(job: Job) -> Stages:
 def run_stages(run: Run) -> Model:
     steps, checkpoint = plan(run.job), run.workspace.resume()
     done, model = (checkpoint.stages, checkpoint.model) if checkpoint else (0, None)
+    if start := run.job.start:
+        run = replace(run, job=replace(run.job, start=start.with_video(run.storing(start.video))))
     if checkpoint:
         log.info("resuming after stage %d of %d", done, len(steps))
         for line in run.job.lines + run.job.dev:
@@ -89,12 +110,14 @@ def run_stages(run: Run) -> Model:
     for number, (name, stage) in list(enumerate(steps.items(), 1))[done:]:
         log.info("stage %d of %d: %s", number, len(steps), name)
         with timed(name):
-            model = stage(run, model)
+            model = stage(run, model and model.with_video(run.storing(model.video)))
         run.workspace.save(number, model, run.skipped)
     assert model is not None
     used = [line for line in run.job.all_lines if line.utterance.origin not in run.skipped.reasons]
-    copies = "" if model.kind == "hybrid" else f", each with {run.sizes.copies} distorted copies"
-    return replace(model, training={"trained on": f"{len(used)} lines{copies}"} | model.training)
+    copies = "" if model.kind in ("hybrid", "seq2seq") else f", each with {run.sizes.copies} distorted copies"
+    return replace(
+        model.with_video(model.video), training={"trained on": f"{len(used)} lines{copies}"} | model.training
+    )
 
 
 def fingerprint(job: Job) -> str:
@@ -105,6 +128,7 @@ def fingerprint(job: Job) -> str:
         digest.update(f"{description}{checksum(arrays)}".encode())
     for line in job.lines + job.dev:
         digest.update(repr((line.utterance.id, line.utterance.writer, line.text, stamp(line.utterance.path))).encode())
-    for path in (*job.texts, *class_files(job.config.hmm.classes), *(line.path for line in job.untranscribed)):
+    files = (*job.texts, *class_files(job.config.hmm.classes), *filter(None, [job.config.video.weights]))
+    for path in (*files, *(line.path for line in job.untranscribed)):
         digest.update(repr(stamp(Path(path))).encode())
     return digest.hexdigest()

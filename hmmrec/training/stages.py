@@ -12,12 +12,15 @@ from hmmrec.emissions.gaussian import GaussianMixtures
 from hmmrec.hmm.topology import MAX_HALF
 from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.model.record import Model
-from hmmrec.text.bidi import main_direction, to_scan_order
+from hmmrec.neural.video.network import ClipNetwork
+from hmmrec.text.bidi import main_direction
+from hmmrec.text.glosses import Glosses
 from hmmrec.text.units import Inventory
 from hmmrec.training import lengths
 from hmmrec.training.discriminants import estimate_lda, estimate_mllt
 from hmmrec.training.em import Trainer
-from hmmrec.training.extraction import Extraction, fit_front_end
+from hmmrec.training.extraction import Extraction
+from hmmrec.training.front_ends import fit_lines, fit_sequences, with_pca
 from hmmrec.training.lines import Transcribed, sample
 from hmmrec.training.run import Run, timed
 from hmmrec.training.sizes import BOOTSTRAP_LETTERS
@@ -28,21 +31,24 @@ from hmmrec.training.unit_choice import first_language, language_of
 from hmmrec.training.writers import write_fitted
 
 log = logging.getLogger(__name__)
+_FIRST_PASSES = {False: 4, True: 12}  # signs vary more in length than letters, so their flat start is further off
 
 
-def flat_start(run: Run, _: Model | None) -> Model:
+def flat_start(run: Run, _: Model | None, video: ClipNetwork | None = None) -> Model:
     config, lines = run.config, run.job.all_lines
     direction = main_direction(line.text for line in lines) if config.direction == "auto" else config.direction
-    inventory = grown_inventory(Inventory(direction), lines)
+    inventory = grown_inventory(Glosses() if run.job.signs else Inventory(direction), lines)
     language = first_language(run, inventory)
     with timed("fitting the front end"):
-        front_end = fit_front_end(run.job.lines, direction, config.features, config.kind == "bernoulli", run.executor)
-    states = config.hmm.states or round(config.features.frames_per_letter / config.hmm.frames_per_state)
+        fitted = fit_sequences(run, run.storing(video)) if run.job.signs else fit_lines(run, direction)
+        front_end = with_pca(run, fitted, direction)
+    letter = config.sequences.frames_per_gloss if run.job.signs else config.features.frames_per_letter
+    states = config.hmm.states or round(letter / config.hmm.frames_per_state)
     topology = lengths.even_topology(inventory, min(max(states, 2), 2 * MAX_HALF))
     run.extract("bootstrap", sample(run.job.lines, BOOTSTRAP_LETTERS), Extraction(front_end, inventory, topology))
     trainer = run.trainer("bootstrap")
     list(run.executor.map(partial(lengths.spread_evenly, topology), trainer.batches))
-    visual = trainer.iterate(untied_model(trainer, topology), 4)
+    visual = trainer.iterate(untied_model(trainer, topology), _FIRST_PASSES[inventory.signs])
     visual = trainer.grow(visual, run.sizes.bootstrap_components, realign_every=1)
     return Model(config.text, inventory, front_end, visual, language, config.search, config.transforms.cmllr)
 
@@ -106,9 +112,11 @@ def tuning(run: Run, model: Model) -> Model:
         log.info("the dev transcripts never have %s, so tuning ignores it", " ".join(dev.ignore))
     model = replace(model, calibration=model.calibration.with_words(line.text for line in run.job.lines))
     model, cer = tune(model, dev, run.job.fixed)
-    search, kind = model.search, "held-out" if run.job.held_out else "dev"
-    log.info("dev CER %.2f%% with LM scale %g and insertion penalty %g", cer, search.lm_scale, search.insertion_penalty)
-    return replace(model, training=model.training | {"tuned on": f"{len(dev.lines)} {kind} lines, with {cer:.2f}% CER"})
+    search, kind, rate = model.search, "held-out" if run.job.held_out else "dev", f"{run.measure} {cer:.2f}%"
+    log.info("dev %s with LM scale %g and insertion penalty %g", rate, search.lm_scale, search.insertion_penalty)
+    return replace(
+        model, training=model.training | {"tuned on": f"{len(dev.lines)} {kind} lines, with {cer:.2f}% {run.measure}"}
+    )
 
 
 def held_out_lines(run: Run, model: Model) -> Model:
@@ -125,7 +133,7 @@ def pictures(run: Run, model: Model) -> Model:
 
 
 def grown_inventory(inventory: Inventory, lines: list[Transcribed]) -> Inventory:
-    return inventory.extended(to_scan_order(line.text, inventory.direction).text for line in lines)
+    return inventory.extended(inventory.scanned(line.text) for line in lines)
 
 
 def extraction_for(run: Run, model: Model) -> Extraction:

@@ -12,6 +12,7 @@ from hmmrec.emissions.posteriors import ScaledPosteriors
 from hmmrec.model.record import Model
 from hmmrec.recognizer.line_lattice import LineLattice
 from hmmrec.recognizer.passes import Passes
+from hmmrec.recognizer.translation import Candidate, combined
 from hmmrec.search.decoder import Hypothesis, SearchOptions
 from hmmrec.search.graph import compile_graph
 from hmmrec.training.calibration import Examples, calibrate, examples_of
@@ -21,6 +22,7 @@ from hmmrec.training.lines import Transcribed
 log = logging.getLogger(__name__)
 Point = TypeVar("Point")
 _SCALE_STEP, _PENALTY_STEP, _ALPHA_STEP, _MOST_STEPS = 1.25, 0.6, 0.2, 8
+_HMM_WEIGHTS = (0.5, 0.3, 0.7, 0.15, 0.85, 0.05, 0.0, 1.0)  # of equals, the first
 
 
 def tune(model: Model, dev: DevSet, fixed: set[str]) -> tuple[Model, float]:
@@ -54,6 +56,28 @@ def tune(model: Model, dev: DevSet, fixed: set[str]) -> tuple[Model, float]:
             model = replace(model, second_pass=False, adapted=None)
     model = replace(model, search=replace(best, max_active=model.search.max_active))
     return _settle_lattices(model, dev, passes, "mbr" in fixed)
+
+
+def tune_combination(model: Model, dev: DevSet, fixed: set[str]) -> tuple[Model, float]:
+    """The same for a seq2seq model, whose HMM is tuned already: the HMM's share, and the insertion penalty."""
+    passes, start = dev.passes(model), model.search
+    if model.writer_model is not None and any(line.utterance.writer for line in dev.lines):
+        dev = dev.fitted_to_writers(passes, start)
+
+    def candidates(index: int) -> list[Candidate]:
+        return passes.candidates(dev.observed[index], replace(start, hmm_weight=1), dev.emissions(model, index))
+
+    found = list(dev.executor.map(candidates, range(len(dev.lines)), "reading dev"))
+
+    def wer(options: SearchOptions) -> float:
+        rate = dev.rates_of([model.inventory.text_of(combined(own, options).units).text for own in found])[0]
+        log.debug("HMM weight %g, penalty %.2f: %.2f%% WER", options.hmm_weight, options.insertion_penalty, rate)
+        return rate
+
+    start = start if "insertion_penalty" in fixed else replace(start, insertion_penalty=0.0)
+    weights = [start.hmm_weight] if "hmm_weight" in fixed else _HMM_WEIGHTS
+    best, _ = _descend(wer, min((replace(start, hmm_weight=own) for own in weights), key=wer), fixed | {"lm_scale"})
+    return _settle_lattices(replace(model, search=best), dev, passes, "mbr" in fixed)
 
 
 def _settle_lattices(model: Model, dev: DevSet, passes: Passes, fixed: bool) -> tuple[Model, float]:

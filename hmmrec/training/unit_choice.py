@@ -20,7 +20,8 @@ _LARGE, _ACTIVE_IF_LARGE = 1_000_000, 2000  # with that many n-grams, far more h
 def first_language(run: Run, inventory: Inventory) -> Language:
     """Stands in until the visual model is ready. Outside text is read now, so that its faults show early."""
     run.outside(inventory)
-    return build_language("char", [line.text for line in run.job.lines[:100]], run.config.lm, None, None)
+    unit: LanguageUnit = "gloss" if inventory.signs else "char"
+    return build_language(unit, [line.text for line in run.job.lines[:100]], run.config.lm, None, None)
 
 
 def best_language(run: Run, model: Model) -> Model:
@@ -49,7 +50,9 @@ def language_of(run: Run, unit: LanguageUnit, lines: Sequence[Transcribed], inve
     """An inherited language stays as it is, unless there is something to add."""
     start = run.job.start
     inherited = start.language if start and start.language.unit == unit else None
-    if start and inherited and not run.job.texts and inventory.letters.keys() == start.inventory.letters.keys():
+    # Glosses always add their sentences: the starting model may know only isolated signs.
+    adds = run.job.texts or inventory.signs or (start and inventory.letters.keys() != start.inventory.letters.keys())
+    if inherited and not adds:
         return inherited
     with timed(f"the {unit} model"):
         return build_language(unit, [line.text for line in lines], run.config.lm, run.outside(inventory), inherited)
@@ -58,6 +61,8 @@ def language_of(run: Run, unit: LanguageUnit, lines: Sequence[Transcribed], inve
 def _candidates(run: Run) -> list[LanguageUnit]:
     """The first serves if there are no lines to choose on."""
     job, wanted = run.job, run.config.lm.unit
+    if job.signs:
+        return ["gloss"]
     if wanted != "auto":
         return [wanted]
     if job.start and not job.texts:

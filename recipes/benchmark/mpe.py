@@ -16,7 +16,7 @@ from kaldi_system import KaldiOptions, KaldiSystem
 import hmmrec
 from hmmrec.corpus.utterance import Skipped
 from hmmrec.parallel.executor import Executor
-from hmmrec.training.competitors import Competitors, competitor_search
+from hmmrec.training.competitors import Competitors, competitor_search, weak_language
 from hmmrec.training.config import DiscriminativeOptions
 from hmmrec.training.criteria import Criterion
 from hmmrec.training.extraction import Extraction, shards_in
@@ -40,7 +40,9 @@ def time_hmmrec(model, lines, chosen, folder):
     with Executor(1) as executor:
         Extraction(model.front_end, model.inventory, model.visual.topology).write(chosen, folder, executor, Skipped())
         batches, emissions = [Batch(shard) for shard in shards_in(folder)], model.visual.emissions
-        search = competitor_search(model, [line.text for line in lines], OPTIONS)
+        search = competitor_search(
+            model, weak_language([line.text for line in lines], model.inventory, OPTIONS), OPTIONS
+        )
         criterion = Criterion("mpe", OPTIONS.gamma, OPTIONS.boost, model.search, search.halves)
 
         contrast = partial(criterion.of_batch, emissions)
@@ -126,7 +128,7 @@ def main():
     parser.add_argument("--active", type=int, default=700, help="Kaldi's most active states")
     options = parser.parse_args()
     model, corpus = hmmrec.load(options.work / "model").model, hmmrec.read_corpus(options.data / "train.tsv")
-    lines = transcribed(corpus, model.normalisation, Skipped())
+    lines = transcribed(corpus, model.normalisation, False, Skipped())
     chosen = evenly(lines, options.lines)
     *ours, depth = time_hmmrec(model, lines, chosen, options.work / "mpe" / "features")
     transcripts, rtl = {line.id: line.text for line in corpus}, model.inventory.direction == "rtl"

@@ -9,7 +9,7 @@ from hmmrec.corpus.rendered import default_font, render_line
 from hmmrec.features.blur import blur
 from hmmrec.features.columns import Columns, resample
 from hmmrec.features.edges import edge_windows
-from hmmrec.features.frontend import FeatureOptions, FrontEnd
+from hmmrec.features.lines import FeatureOptions, LineFrontEnd
 from hmmrec.features.measured_line import measure_line
 from hmmrec.features.projection import Scatter, linear_discriminants, principal_components, splice
 from hmmrec.features.windows import Placement, frame_columns, pixel_windows, place_windows
@@ -17,12 +17,12 @@ from hmmrec.features.windows import Placement, frame_columns, pixel_windows, pla
 CLEAN = np.pad(
     render_line("the quick brown fox jumped high in the mill", "ltr", default_font()), 30, constant_values=255
 )
-FRONT_END = FrontEnd(FeatureOptions(), 4.0)
+FRONT_END = LineFrontEnd(FeatureOptions(), 4.0)
 
 
 def normalised(image):
     line = measure_line(image, "ltr")
-    return FRONT_END.normalised(line, FRONT_END.columns(line))
+    return FRONT_END.normalised(line)
 
 
 def likeness(one, other):
@@ -76,12 +76,12 @@ def test_a_line_past_the_limit_is_refused():
     with pytest.raises(LineError, match="too long"):
         measure_line(np.zeros((10, 20_000), "u1"), "ltr")
     with pytest.raises(LineError, match="the limit is 20000"):
-        FrontEnd(FeatureOptions(), 900.0).frames(measure_line(CLEAN, "ltr"))
+        LineFrontEnd(FeatureOptions(), 900.0).frames(measure_line(CLEAN, "ltr"))
 
 
 def test_copies_differ_from_each_other_and_repeat_with_the_seed():
     line = measure_line(CLEAN, "ltr")
-    first, again = (FRONT_END.distorted_frames(line, 4, np.random.default_rng(0)) for _ in range(2))
+    first, again = (list(FRONT_END.copies(line, 4, np.random.default_rng(0), 1.0)) for _ in range(2))
     assert len({frames.tobytes() for frames in first}) == 4
     assert all(np.array_equal(*pair) for pair in zip(first, again))
 

@@ -12,7 +12,7 @@ from hmmrec.neural.network import Network
 from hmmrec.neural.options import FittingOptions
 
 torch = pytest.importorskip("torch", reason="neural models need the extra `neural`")
-from hmmrec.neural.fitting import Fitter  # noqa: E402
+from hmmrec.neural.fitting import EstimatorFitter  # noqa: E402
 from hmmrec.neural.optimiser import orthogonalised  # noqa: E402
 
 SMALL = NetworkOptions(channels=4, width=32, layers=1, bottleneck=16, dropout=0)
@@ -34,7 +34,7 @@ def test_hybrid_scores_are_posteriors_over_a_power_of_the_priors():
 @pytest.mark.parametrize("front", ["conv", "windows"])
 @pytest.mark.parametrize(("step", "stride"), [(2, 1), (4, 2), (6, 3), (4, 4)])
 def test_a_line_of_any_length_gets_a_distribution_for_each_frame(front, step, stride):
-    network = Network.untrained(replace(SMALL, front=front, step=step, stride=stride), 21, 5)
+    network = Network(replace(SMALL, front=front, step=step, stride=stride), 21, 5).untrained()
     for frames in (1, 2, 7, 24):
         found = network(np.ones((frames * (2 if front == "conv" else 1), 21), np.float32))
         assert found.shape == (-(-frames // stride), 5)
@@ -44,12 +44,12 @@ def test_a_line_of_any_length_gets_a_distribution_for_each_frame(front, step, st
 @pytest.mark.parametrize("encoder", ["mlp", "blstm", "transformer"])
 def test_each_encoder_learns_to_label_frames(encoder):
     random = np.random.default_rng(0)
-    fitter = Fitter(Network.untrained(replace(SMALL, encoder=encoder), 16, 4), FittingOptions())
+    fitter = EstimatorFitter(start := Network(replace(SMALL, encoder=encoder), 16, 4).untrained(), FittingOptions())
     with fitter.working(1, 0):
         for _ in range(80):
             lines, states = stripes(random, 4)
             fitter.step(lines, lambda _, states=states: list(map(Occupancy.of_path, states)), 0.02)
-    network, (lines, states) = fitter.network(), stripes(random, 10)
+    network, (lines, states) = replace(start, weights=fitter.weights()), stripes(random, 10)
     assert np.concatenate([network(line).argmax(1) == own for line, own in zip(lines, states)]).mean() > 0.97
 
 
@@ -71,7 +71,7 @@ def test_muons_step_is_near_the_polar_factor(shape):
 
 def test_training_leaves_the_callers_random_numbers_and_threads_alone():
     state, threads = torch.random.get_rng_state(), torch.get_num_threads()
-    fitter = Fitter(Network.untrained(replace(SMALL, dropout=0.2), 16, 4), FittingOptions())
+    fitter = EstimatorFitter(Network(replace(SMALL, dropout=0.2), 16, 4).untrained(), FittingOptions())
     lines, states = stripes(np.random.default_rng(0), 2)
     with fitter.working(threads + 1, 0):
         fitter.step(lines, lambda _: list(map(Occupancy.of_path, states)), 0.02)
@@ -84,5 +84,5 @@ def test_an_encoder_of_the_wrong_shape_is_named():
             return steps[..., :3]
 
     register_encoder("narrow")(lambda options: Narrow())
-    with pytest.raises(hmmrec.HmmrecError, match="'narrow' must return one tensor of its input's shape"):
-        Network.untrained(replace(SMALL, encoder="narrow"), 16, 4)(np.ones((8, 16), np.float32))
+    with pytest.raises(hmmrec.HmmrecError, match="Narrow must return one tensor of its input's shape"):
+        Network(replace(SMALL, encoder="narrow"), 16, 4).untrained()(np.ones((8, 16), np.float32))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from hmmrec.features.distortion import bend
+from hmmrec.features.lines import FeatureOptions, LineFrontEnd
 from hmmrec.hmm.chains import build_chains
 from hmmrec.hmm.topology import Topology
 from hmmrec.text.units import MARGIN, Inventory
@@ -20,7 +21,7 @@ def painted(units, random, rows=30):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_distortion_carries_the_alignment_along(seed):
     line = painted(np.tile([0, 255], 30), np.random.default_rng(seed))
-    changed = distorted(line, 20, 1.0, seed)
+    changed = distorted(line, LineFrontEnd(FeatureOptions(height=20), 1.0), 1.0, seed)
     middles = (np.append(0, changed.edges[:-1]) + changed.edges) / 2
     assert abs(changed.edges - line.edges).max() > 8 and changed.edges[-1] == len(changed.pixels)
     assert ((changed.pixels[middles.astype(int), 10] > 0.5) == (line.units > 0)).all()
@@ -37,13 +38,13 @@ def test_pieces_spell_new_text_with_the_pixels_of_its_units(direction, text):
     random, inventory = np.random.default_rng(0), Inventory(direction).extended([text])
     lines = [painted(inventory.spell(text), random) for _ in range(3)]
     words = dict.fromkeys(text.split(), 1)
-    pieces, texts = Pieces(lines, inventory, Words([words])), set()
+    pieces, texts = Pieces(lines, inventory, Words([words], inventory)), set()
     for _ in range(20):
         made = pieces.like(lines[0], random)
         assert (made.pixels[:, 0] == made.units.repeat(np.diff(made.edges, prepend=0))).all()
         texts.add(inventory.text_of(made.units[1:-1]).text)
     assert len(texts) > 10 and set(" ".join(texts).split()) == words.keys()
-    assert Pieces(lines, inventory, Words([{"zzz": 1}])).like(lines[0], random) is lines[0]
+    assert Pieces(lines, inventory, Words([{"zzz": 1}], inventory)).like(lines[0], random) is lines[0]
 
 
 def test_links_follow_the_edges_of_their_units():

@@ -128,9 +128,9 @@ def test_self_training_uses_readings_and_never_the_text_column(corpora, hybrid, 
         ({"kind": "tandem", "untranscribed": "more"}, "only a hybrid"),
     ],
 )
-def test_faults_show_before_training_starts(small_network, tmp_path, options, message):
+def test_faults_show_before_training_starts(corpora, small_network, tmp_path, options, message):
     with pytest.raises(hmmrec.HmmrecError, match=message):
-        hmmrec.train(tmp_path / "absent.tsv", tmp_path / "model", **{"kind": "hybrid"} | options)
+        hmmrec.train(corpora / "dev", tmp_path / "model", **{"kind": "hybrid"} | options)
 
 
 def flip_a_weight(folder):

@@ -75,7 +75,7 @@ def test_work_is_not_reused_after_an_image_changes(corpora, untuned, tmp_path, s
 @pytest.mark.parametrize("algorithm", ["viterbi", "baum-welch"])
 def test_the_likelihood_never_falls_within_a_stage(corpora, model, tmp_path, algorithm):
     loaded, skipped = load_model(model), Skipped()
-    lines = transcribed(hmmrec.read_corpus(corpora / "test.tsv"), loaded.normalisation, skipped)
+    lines = transcribed(hmmrec.read_corpus(corpora / "test.tsv"), loaded.normalisation, False, skipped)
     with Executor() as executor:
         Extraction(loaded.front_end, loaded.inventory, loaded.visual.topology).write(lines, tmp_path, executor, skipped)
         batches = [Batch(shard) for shard in shards_in(tmp_path)]

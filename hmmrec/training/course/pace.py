@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hmmrec.neural.options import FittingOptions
 from hmmrec.training.course.targets import Method
@@ -16,6 +16,11 @@ _WARM_UP, _COOL_DOWN = 0.04, 0.7
 _REALIGN_FROM, _SEQUENCE_FROM = 0.1, 0.5
 _FRAMEWISE_STEPS = 150  # a network that realigns before it knows the letters settles on nonsense
 _CONTINUING_RATE = 0.3
+
+
+def rate_share(progress: float) -> float:
+    """Of the peak rate."""
+    return min(progress / _WARM_UP, 1, (1 - progress) / _COOL_DOWN)
 
 
 @dataclass(frozen=True)
@@ -41,9 +46,12 @@ class Pace:
         fewest = min(_FEWEST_ROUNDS, math.ceil(self.letters / _LEAST_ROUND_LETTERS))
         return max(math.ceil(self.letters / ROUND_LETTERS), fewest)
 
-    def rate(self, progress: float) -> float:
-        peak = self.options.learning_rate * (_CONTINUING_RATE if self.continuing else 1)
-        return peak * min(progress / _WARM_UP, 1, (1 - progress) / _COOL_DOWN)
+    @property
+    def peak_rate(self) -> float:
+        return self.options.learning_rate * (_CONTINUING_RATE if self.continuing else 1)
+
+    def shortened(self, share: float) -> "Pace":
+        return replace(self, letters=share * self.letters)
 
     def method(self, progress: float) -> Method:
         progress += 1e-9

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from hmmrec.text.bidi import to_scan_order
 from hmmrec.text.units import MARGIN, Inventory
 from hmmrec.training.course.examples import Example
 
@@ -17,8 +16,8 @@ _DRAWS = 3
 class Words:
     """Each source of words is drawn from as often as any other."""
 
-    def __init__(self, sources: Sequence[Mapping[str, int]]) -> None:
-        self._words = [word for source in sources for word in source]
+    def __init__(self, sources: Sequence[Mapping[str, int]], inventory: Inventory) -> None:
+        self._words, self._inventory = [word for source in sources for word in source], inventory
         weights = [np.fromiter(source.values(), float) ** _FLATTENING for source in sources]
         self._shares = np.concatenate([own / own.sum() for own in weights]).cumsum()
 
@@ -26,7 +25,8 @@ class Words:
         """Random words with about that many letters."""
         drawn = np.searchsorted(self._shares, self._shares[-1] * random.random(letters // 2 + 1))
         words = [self._words[number] for number in drawn]
-        return " ".join(words[: 1 + np.searchsorted(np.cumsum([len(word) + 1 for word in words]), letters - 2)])
+        ends = np.cumsum([len(self._inventory.letters_of(word)) + 1 for word in words])
+        return " ".join(words[: 1 + np.searchsorted(ends, letters if self._inventory.signs else letters - 2)])
 
 
 class Pieces:
@@ -43,8 +43,7 @@ class Pieces:
     def like(self, line: Example, random: np.random.Generator) -> Example:
         """A new line of about the length of this one, in its margins; or itself, if the pieces spell no text."""
         for _ in range(_DRAWS):
-            scanned = to_scan_order(self._words.sentence(len(line.units) - 2, random), self._inventory.direction).text
-            units = self._inventory.spell(scanned)[1:-1].tolist()
+            units = self._inventory.units_of(self._words.sentence(len(line.units) - 2, random))[1:-1].tolist()
             if all((unit,) in self._places for unit in units):
                 last = len(line.units) - 1
                 parts = [_part(line, 0, 1), *self._spelling(units, random), _part(line, last, last + 1)]

@@ -1,0 +1,1 @@
+"""A Transformer encoder-decoder from a recording to its glosses (Zhang et al. 2019)."""
