@@ -1,46 +1,54 @@
-# The stages that every line corpus shares. A corpus's run.sh sets `name`, and perhaps `ignore`, and sources this.
+# The stages that the corpora share. A corpus's run.sh sets `name` and sources this. It may first set `options` for
+# training, `parts` to score, `ignore`, `rules`, `extras`, and the functions that name a part's files.
+
+parts=${parts:-dev test}
+declare -F corpus >/dev/null || corpus() { echo "$data/$1.tsv"; }
+declare -F reference >/dev/null || reference() { corpus "$1"; }
 
 usage() {
-  echo "usage: $0 [--stage N] [--jobs N] [--kind KIND] [--config FILE.toml] DATA [WORK]" >&2
-  echo "DATA holds train.tsv, dev.tsv and test.tsv. Stages: 1 train, 2 decode, 3 score, 4 align." >&2
+  echo "usage: $0 [--stage N] [--jobs N] [--kind KIND] [--criterion NAME] [--config FILE.toml] DATA [WORK]" >&2
+  echo "DATA holds the corpus. Stages: 1 train, 2 decode, 3 score, 4 align." >&2
   exit 2
 }
 
-stage=1 jobs=() options=()
+stage=1 jobs=()
 while [[ ${1:-} == -* ]]; do
   [ $# -ge 2 ] || usage
   case $1 in
     --stage) stage=$2 ;;
     --jobs) jobs=(--jobs "$2") ;;
-    --kind | --config) options+=("$1" "$2") ;;
+    --kind | --criterion | --config) options+=("$1" "$2") ;;
     *) usage ;;
   esac
   shift 2
 done
 [[ $# -ge 1 && $# -le 2 && $stage =~ ^[0-9]+$ ]] || usage
-case ${options[*]:-} in *hybrid* | *tandem*) extras=neural ;; *) extras= ;; esac
+case ${options[*]:-} in *hybrid* | *tandem* | *seq2seq*) extras=neural ;; esac
 data=$1 work=${2:-exp/$name}
 
-command -v hmmrec >/dev/null || . "$(dirname "${BASH_SOURCE[0]}")/environment.sh" "$extras"
+command -v hmmrec >/dev/null || . "$(dirname "${BASH_SOURCE[0]}")/environment.sh" "${extras:-}"
 mkdir -p "$work"
 
 if [ "$stage" -le 1 ]; then
-  hmmrec train "$data/train.tsv" "$work/model" --dev "$data/dev.tsv" ${options[@]+"${options[@]}"} ${jobs[@]+"${jobs[@]}"}
+  dev=()
+  [[ $parts != *dev* ]] || dev=(--dev "$(corpus dev)")
+  hmmrec train "$(corpus train)" "$work/model" ${dev[@]+"${dev[@]}"} ${options[@]+"${options[@]}"} ${jobs[@]+"${jobs[@]}"}
 fi
 
 if [ "$stage" -le 2 ]; then
-  for part in dev test; do
-    hmmrec decode "$work/model" "$data/$part.tsv" -o "$work/$part.hypotheses.tsv" --overwrite ${jobs[@]+"${jobs[@]}"}
+  for part in $parts; do
+    hmmrec decode "$work/model" "$(corpus "$part")" -o "$work/$part.hypotheses.tsv" --overwrite ${jobs[@]+"${jobs[@]}"}
   done
 fi
 
 if [ "$stage" -le 3 ]; then
-  for part in dev test; do
+  for part in $parts; do
     echo "$name $part"
-    hmmrec score "$data/$part.tsv" "$work/$part.hypotheses.tsv" --ignore "${ignore:-}"
+    hmmrec score "$(reference "$part")" "$work/$part.hypotheses.tsv" --ignore "${ignore:-}" --rules "${rules:-strict}"
   done
 fi
 
 if [ "$stage" -le 4 ]; then
-  hmmrec align "$work/model" "$data/dev.tsv" -o "$work/dev.words.tsv" --overwrite ${jobs[@]+"${jobs[@]}"}
+  part=${parts%% *}
+  hmmrec align "$work/model" "$(corpus "$part")" -o "$work/$part.words.tsv" --overwrite ${jobs[@]+"${jobs[@]}"}
 fi

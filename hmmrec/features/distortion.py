@@ -12,8 +12,9 @@ _WIDTH, _SIZE, _SLANT, _COURSE, _PEN = 0.14, 0.08, 0.14, 0.8, 0.3
 _WAVE = 16  # frames between independent changes: about two letters
 _BEND, _BEND_STEP = 0.9, 10  # pixels: how far a point moves, and how far apart points move independently
 # For sequences, in standard deviations: of the log of the pace, then of each value's shift, gain, share of the
-# others, and noise.
-_PACE, _SHIFT, _GAIN, _MIX, _NOISE = 0.18, 0.4, 0.2, 0.2, 0.2
+# others, and noise, which is relative to the change from frame to frame.
+_PACE, _SHIFT, _GAIN, _MIX, _NOISE = 0.18, 0.4, 0.2, 0.2, 0.25
+_REDUNDANT = 64  # numbers a frame; fewer cannot make up for each other, and are distorted less
 
 
 def _wobble(length: int, wave: float, random: np.random.Generator) -> np.ndarray:
@@ -31,8 +32,10 @@ def uneven_pace(frames: int, wave: float, random: np.random.Generator, strength:
 
 def distort_values(rows: np.ndarray, random: np.random.Generator, strength: float) -> np.ndarray:
     """Of standardised features, whose meaning is unknown: as another body, camera or tracker might give them."""
-    shift, gain, mix = strength * random.standard_normal((3, rows.shape[1]), np.float32)
-    noise = strength * random.standard_normal(rows.shape, np.float32)
+    spare = min(rows.shape[1] / _REDUNDANT, 1) ** 0.5
+    shift, gain, mix = strength * spare * random.standard_normal((3, rows.shape[1]), np.float32)
+    roughness = float(np.sqrt(np.square(np.diff(rows, axis=0, prepend=rows[:1])).mean()))
+    noise = strength * roughness * random.standard_normal(rows.shape, np.float32)
     others = rows[:, random.permutation(rows.shape[1])]
     return rows * np.exp(_GAIN * gain) + _MIX * mix * others + _SHIFT * shift + _NOISE * noise
 

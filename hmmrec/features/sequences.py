@@ -17,7 +17,9 @@ from hmmrec.options import Options, ranged
 from hmmrec.text.bidi import Direction
 
 _FARTHEST = 10  # standard deviations; a tracker's slips go no further
-_FEWEST_FRAMES, _SPARSE = 4, 2
+_FEWEST_FRAMES = 4
+_SPARSE = 2  # frames a row, from which rows are far apart even if nothing slipped
+_JUMP = 0.5  # the mean square of the change
 
 
 @dataclass(frozen=True)
@@ -76,9 +78,7 @@ class SequenceFrontEnd(FrontEnd[Recording]):
     def normalised(self, source: Recording) -> np.ndarray:
         rows = ((source.rows - self.mean) @ self.whitening).clip(-_FARTHEST, _FARTHEST).astype(np.float32)
         rate = (count := self._frames_of(source)) / len(rows)
-        places = (np.arange(count) + 0.5) / rate - 0.5
-        # A blend of two frames is no real pose if the tracker slipped in one, so only sparse rows are blended.
-        return _between_rows(rows, places if self.frames_per_row > _SPARSE else places.round())
+        return self._between_rows(rows, (np.arange(count) + 0.5) / rate - 0.5)
 
     def windows(self, normalised: np.ndarray) -> np.ndarray:
         """The values, those less the sentence's mean, or both; then their slopes."""
@@ -104,9 +104,7 @@ class SequenceFrontEnd(FrontEnd[Recording]):
         self, canvas: np.ndarray, random: np.random.Generator, strength: float
     ) -> tuple[np.ndarray, np.ndarray]:
         places = uneven_pace(len(canvas), self.options.frames_per_gloss, random, strength)
-        return distort_values(
-            canvas.take(places.round().astype(int), axis=0, mode="clip").astype(np.float32), random, strength
-        ), places
+        return distort_values(self._between_rows(canvas.astype(np.float32), places), random, strength), places
 
     def boxes(self, source: Recording, bounds: np.ndarray, gaps: np.ndarray) -> np.ndarray:
         rows = np.minimum(self.stride * bounds / self._frames_of(source), 1) * len(source.rows)
@@ -119,9 +117,11 @@ class SequenceFrontEnd(FrontEnd[Recording]):
     def _frames_of(self, source: Recording) -> int:
         return max(math.ceil(len(source.rows) * self.frames_per_row), _FEWEST_FRAMES)
 
-
-def _between_rows(rows: np.ndarray, places: np.ndarray) -> np.ndarray:
-    places = places.clip(0, len(rows) - 1)
-    before = places.astype(int)
-    share = (places - before).astype(np.float32)[:, None]
-    return rows[before] * (1 - share) + rows.take(before + 1, axis=0, mode="clip") * share
+    def _between_rows(self, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """A blend of two frames is no real pose if the tracker slipped in one, so frames far apart are not blended."""
+        places = places.clip(0, len(rows) - 1)
+        before = places.astype(int)
+        share, change = (places - before).astype(np.float32), rows.take(before + 1, 0, mode="clip") - rows[before]
+        if self.frames_per_row < _SPARSE:
+            share = np.where(np.square(change).mean(1) > _JUMP, share.round(), share)
+        return rows[before] + share[:, None] * change

@@ -20,9 +20,7 @@ class SelfAttention(nn.Module):
         query, key, value = in_heads(self.split(steps), 3, self.heads)
         if past:
             key, value = torch.cat([past[0], key], 2), torch.cat([past[1], value], 2)
-        causal = visible is None and not past
-        attended = nn.functional.scaled_dot_product_attention(query, key, value, visible, is_causal=causal)
-        return self.join(from_heads(attended)), (key, value)
+        return self.join(attend(query, key, value, visible, visible is None and not past)), (key, value)
 
 
 def feed_forward(width: int) -> nn.Module:
@@ -38,5 +36,11 @@ def in_heads(steps: torch.Tensor, parts: int, heads: int) -> tuple[torch.Tensor,
     return steps.unflatten(-1, (parts, heads, -1)).permute(2, 0, 3, 1, 4).unbind()
 
 
-def from_heads(attended: torch.Tensor) -> torch.Tensor:
+def attend(
+    query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, visible: torch.Tensor | None, causal: bool = False
+) -> torch.Tensor:
+    """With the heads joined again. On a CPU, bfloat16 would take several times as long."""
+    parts = [part.float() if part.is_cpu else part for part in (query, key, value)]
+    with torch.autocast("cpu", enabled=False):
+        attended = nn.functional.scaled_dot_product_attention(parts[0], parts[1], parts[2], visible, is_causal=causal)
     return attended.transpose(1, 2).flatten(2)

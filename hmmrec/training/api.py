@@ -88,7 +88,7 @@ def train(
     job = Job(options, lines, dev_lines, held_out, texts, origin, adapts, fixed, unread, signs, videos)
 
     with Executor(jobs) as executor, workspace_in(folder, fingerprint(job)) as workspace:
-        trained = run_stages(Run(job, sizes_for(letters_in(lines), options), workspace, executor, skipped))
+        trained = run_stages(Run(job, sizes_for(letters_in(lines), options, signs), workspace, executor, skipped))
         trained = save_model(trained, folder)
         if len(trained.language.ngrams.keys) >= WORTH_KEEPING:
             own_graph(trained)  # so that the first decode starts quickly too

@@ -62,7 +62,7 @@ def fit_sequences(run: Run, video: ClipReader | None) -> SequenceFrontEnd:
 
 
 def _whitening(centred: np.ndarray, components: int) -> np.ndarray:
-    """Tracked points move together; a hand's shape lies in the small differences between them, which this brings out."""
+    """Tracked points move together; a hand's shape lies in the small differences, which this brings out."""
     covariance = (centred.T @ centred).astype(float) / len(centred)
     deviation = np.sqrt(covariance.diagonal())
     deviation = np.maximum(deviation, _LEAST_DEVIATION * deviation.mean() + 1e-12)

@@ -28,8 +28,12 @@ _SETTLED_IF_ADAPTED = (
 _SETTLED_BY_ITS_LM = ("lm.order", "lm.spell", "lm.ngrams", "lm.vocabulary")
 _SETTLED_BY_ITS_TRANSFORMER = tuple(f"seq2seq.{field.name}" for field in fields(TranslatorOptions))
 # Where the defaults for signing, and for its Transformer, differ from those for lines.
-_SIGNS = {"hmm": {"frames_per_state": 2.0}, "network": {"front": "pooled"}}
-_SEQ2SEQ = {"neural": {"batch": 32, "learning_rate": 0.002}}
+_SIGNS = {
+    "hmm": {"frames_per_state": 2.0},
+    "network": {"front": "pooled", "width": 128, "bottleneck": 64},
+    "neural": {"batch": 24},
+}
+_SEQ2SEQ = {"neural": {"batch": 32, "learning_rate": 0.002, "pieces": 0.0}}
 
 
 def options_for(start: Model | None, table: Mapping[str, Any], has_text: bool, signs: bool) -> Config:
@@ -96,6 +100,8 @@ def _with_defaults_of_kind(base: Config, table: Mapping[str, Any], search: Searc
     base = base.updated({"search": search or first_search(asked.kind)}).updated(
         _SEQ2SEQ if asked.kind == "seq2seq" else {}
     )
+    if asked.criterion == "scst":  # a model learns nothing from sentences that it reads without fault
+        base = base.updated({"neural": {"distortion": 1.5}})
     if asked.kind == "hybrid" and "criterion" in table and asked.criterion != "scst":
         base = base.updated({"neural": {"sequence": "none" if asked.criterion == "ml" else asked.criterion}})
     return base.updated(table)

@@ -44,13 +44,13 @@ def train(run: Run, teacher: Model) -> Model:
     front_end = replace(front_end, network=Network(config.network, inputs, states).untrained(config.neural.seed))
     model = Model(config.text, teacher.inventory, front_end, visual, teacher.language, first_search("hybrid"), False)
     store(run, "lines", lines, model, teacher)
-    return _course(run, model, lines, ["lines"], Pace.of(config.neural, lines))
+    return _course(run, model, lines, ["lines"], Pace.of(run, lines))
 
 
 def adapt(run: Run, model: Model) -> Model:
     lines = run.job.lines
     store(run, "lines", lines, model, model)
-    return _course(run, model, lines, ["lines"], Pace.of(run.config.neural, lines, _ADAPTING_SHARE, True))
+    return _course(run, model, lines, ["lines"], Pace.of(run, lines, _ADAPTING_SHARE, True))
 
 
 def self_train(run: Run, model: Model) -> Model:
@@ -65,7 +65,7 @@ def self_train(run: Run, model: Model) -> Model:
     if not sure:
         return model
     store(run, "lines-read", sure, model, model)
-    pace = Pace.of(run.config.neural, [*run.job.lines, *sure], continuing=True).shortened(_SELF_TRAINING_SHARE)
+    pace = Pace.of(run, [*run.job.lines, *sure], continuing=True).shortened(_SELF_TRAINING_SHARE)
     model = _course(run, model, run.job.lines, ["lines", "lines-read"], pace)
     return replace(model, training=model.training | {"self-trained": f"on {len(sure)} model-labelled lines"})
 
@@ -74,7 +74,7 @@ def held_out_lines(run: Run, model: Model) -> Model:
     """Small corpora cannot spare the lines that tuning used."""
     lines, names = run.job.all_lines, ["lines", "lines-read", "lines-held-out"]
     store(run, names[-1], run.job.dev, model, model)
-    pace = Pace.of(run.config.neural, lines, continuing=True).shortened(_HELD_OUT_SHARE)
+    pace = Pace.of(run, lines, continuing=True).shortened(_HELD_OUT_SHARE)
     model = _course(run, model, lines, names, pace, judged=False)
     return replace(model, language=language_of(run, model.language.unit, lines, model.inventory))
 

@@ -40,13 +40,11 @@ def supervised(run: Run, model: Model) -> Model:
         inputs, shape = model.front_end.windows(model.front_end.blank).shape[1], options.seq2seq.only(TranslatorOptions)
         translator = Translator(shape, inputs, len(model.inventory) - SPACE)
         model = replace(model, translator=translator.untrained(options.neural.seed))
-    return _course(
-        run, model, "supervised", Pace.of(options.neural, run.job.lines, _GOING_ON_SHARE if going_on else 1, going_on)
-    )
+    return _course(run, model, "supervised", Pace.of(run, run.job.lines, _GOING_ON_SHARE if going_on else 1, going_on))
 
 
 def self_critical(run: Run, model: Model) -> Model:
-    return _course(run, model, "scst", Pace.of(run.config.neural, run.job.lines, _GOING_ON_SHARE, True))
+    return _course(run, model, "scst", Pace.of(run, run.job.lines, _GOING_ON_SHARE, True))
 
 
 def combining(run: Run, model: Model) -> Model:
@@ -62,7 +60,7 @@ def held_out_lines(run: Run, model: Model) -> Model:
     """Small corpora cannot spare the lines that tuning used."""
     networks.store(run, "sentences-held-out", run.job.dev, model, model)
     lines, shards = run.job.all_lines, shards_in(*map(run.workspace.features, ("sentences", "sentences-held-out")))
-    pace = Pace.of(run.config.neural, lines, continuing=True).shortened(_HELD_OUT_SHARE)
+    pace = Pace.of(run, lines, continuing=True).shortened(_HELD_OUT_SHARE)
     course = TranslatorCourse(
         run, model, Lessons(run, model, lines, shards, pace), pace, run.config.criterion == "scst"
     )

@@ -11,6 +11,7 @@ BOOTSTRAP_LETTERS = 100_000
 _LETTERS_WITH_COPIES, _MOST_COPIES = 600_000, 12
 # For a corpus of _REFERENCE_LETTERS; both grow with the data, but more slowly.
 _REFERENCE_LETTERS, _SPLITS, _COMPONENTS, _GROWTH = 70_000, 200, 14_000, 0.7
+_SIGN_COMPONENTS = 1_000  # signers are few, and more components only learn them by heart
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Sizes:
     bootstrap_components: int
 
 
-def sizes_for(letters: int, config: Config) -> Sizes:
+def sizes_for(letters: int, config: Config, signs: bool = False) -> Sizes:
     copies = (
         int(np.clip(round(_LETTERS_WITH_COPIES / letters) - 1, 0, _MOST_COPIES))
         if config.copies is None
@@ -30,7 +31,9 @@ def sizes_for(letters: int, config: Config) -> Sizes:
     # A distorted copy is worth less than a real line.
     data = letters * np.sqrt(1 + copies) / _REFERENCE_LETTERS
     splits = int(min(_SPLITS * data**_GROWTH, 12_000))
-    components = config.hmm.components or int(min(_COMPONENTS * data**_GROWTH, 500_000))
+    components = config.hmm.components or int(
+        min((_SIGN_COMPONENTS if signs else _COMPONENTS) * data**_GROWTH, 500_000)
+    )
     return Sizes(
         copies,
         splits,

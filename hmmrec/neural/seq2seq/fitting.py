@@ -14,6 +14,8 @@ from hmmrec.neural.seq2seq.sentences import Sentence, forced, greedy_and_sampled
 from hmmrec.neural.seq2seq.transformer import Memory, Seq2seq
 from hmmrec.neural.seq2seq.translator import Translator
 
+_STEPS_A_SHAPE = 4  # torch prepares its bfloat16 kernels once for each shape
+
 
 class TranslatorFitter(Fitter):
     def __init__(self, translator: Translator, options: Seq2seqOptions, fitting: FittingOptions) -> None:
@@ -26,11 +28,11 @@ class TranslatorFitter(Fitter):
         """`aligned` has the token at each of a recording's steps, with END for rest."""
         module, options = self.module.train(), self._options
         with self._autocast():
-            memory = module.encode(recordings)
+            memory = module.encode(recordings, _STEPS_A_SHAPE)
             scores, due, counted = forced(module, memory, truths)
             loss = nn.functional.cross_entropy(scores[counted], due[counted], label_smoothing=options.smoothing)
             if options.alignment:
-                named = module.aligned(memory.steps[memory.visible[:, 0, 0]]).float()
+                named = module.aligned(memory.steps).float()[memory.visible[:, 0, 0]]
                 wanted = torch.from_numpy(np.concatenate(aligned)).to(self.device, torch.int64)
                 loss = loss + options.alignment * nn.functional.cross_entropy(named, wanted)
         return self._descend(loss, rate)
@@ -41,7 +43,9 @@ class TranslatorFitter(Fitter):
         for part in module.modules():
             if isinstance(part, nn.RNNBase) and not part.dropout:
                 part.train()  # cuDNN gives no gradient otherwise
-        return self._descend(self_critical_loss(module, module.encode(recordings), truths, self._options.samples), rate)
+        with self._autocast():
+            loss = self_critical_loss(module, module.encode(recordings, _STEPS_A_SHAPE), truths, self._options.samples)
+        return self._descend(loss, rate)
 
 
 def reward(sentence: Sentence, truth: Sentence) -> float:
@@ -54,5 +58,6 @@ def self_critical_loss(module: Seq2seq, memory: Memory, truths: Sequence[Sentenc
     for (greedy, *others), truth in zip(greedy_and_sampled(module, memory, samples), truths, strict=True):
         sampled += others
         advantages += [reward(sentence, truth) - reward(greedy, truth) for sentence in others]
+    torch.clear_autocast_cache()  # what it cast while sampling has no gradient
     scores = token_scores(module, memory, sampled).sum(1)
     return -(scores.new_tensor(advantages) * scores).mean()

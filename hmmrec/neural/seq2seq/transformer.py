@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from hmmrec.neural.attention import KeysAndValues, SelfAttention, feed_forward, from_heads, heads_for, in_heads
+from hmmrec.neural.attention import KeysAndValues, SelfAttention, attend, feed_forward, heads_for, in_heads
 from hmmrec.neural.encoders import encoded
 from hmmrec.neural.fronts import entry
 from hmmrec.neural.registry import encoder_named
@@ -38,8 +38,8 @@ class Seq2seq(nn.Module):
         self.layers = nn.ModuleList(_DecoderLayer(options) for _ in range(options.decoder_layers))
         self.norm, self.output = nn.LayerNorm(width), nn.Linear(width, tokens)
 
-    def encode(self, recordings: Sequence[np.ndarray]) -> Memory:
-        padded, lengths = in_steps(recordings, self.options.step, 1, self.output.weight.device)
+    def encode(self, recordings: Sequence[np.ndarray], multiple: int = 1) -> Memory:
+        padded, lengths = in_steps(recordings, self.options.step, multiple, self.output.weight.device)
         steps = encoded(self.encoder, self.dropout(_with_positions(self.entry(padded), 0)), lengths)
         visible = torch.arange(steps.shape[1], device=steps.device) < lengths[:, None]
         return Memory(steps, lengths, visible[:, None, None], [layer.remember(steps) for layer in self.layers])  # type: ignore[operator]
@@ -76,7 +76,7 @@ class _DecoderLayer(nn.Module):
         states = states + self.dropout(attended)
         # All sentences of a recording ask as one long row, so that its keys and values are never copied.
         (query,) = in_heads(self.query(states).reshape(len(visible), -1, states.shape[2]), 1, self.heads)
-        attended = from_heads(nn.functional.scaled_dot_product_attention(query, memory[0], memory[1], visible))
+        attended = attend(query, memory[0], memory[1], visible)
         states = states + self.dropout(self.join(attended).view_as(states))
         return states + self.dropout(self.feed(states)), seen
 

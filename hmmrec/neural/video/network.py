@@ -2,6 +2,7 @@
 
 import hashlib
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,9 +28,12 @@ class ClipNetwork(StoredNetwork):
 
     def __call__(self, video: Path, most_clips: int) -> Recording:
         clips, step = Clips(video, self.options, most_clips), self.options.step
-        stream, size = iter(clips), max(_BATCH_PIXELS // self.options.size**2, 1)
-        rows = [self.features(np.stack(batch)) for batch in iter(lambda: list(islice(stream, size)), [])]
-        return Recording(np.concatenate(rows), clips.frames, step * (CLIP_FRAMES - CLIP_STRIDE) / 2, step * CLIP_STRIDE)
+        rows = self.of_clips(iter(clips))
+        return Recording(rows, clips.frames, step * (CLIP_FRAMES - CLIP_STRIDE) / 2, step * CLIP_STRIDE)
+
+    def of_clips(self, clips: Iterator[np.ndarray]) -> np.ndarray:
+        size = max(_BATCH_PIXELS // self.options.size**2, 1)
+        return np.concatenate([self.features(np.stack(batch)) for batch in iter(lambda: list(islice(clips, size)), [])])
 
     def features(self, clips: np.ndarray) -> np.ndarray:
         with self._running() as module:

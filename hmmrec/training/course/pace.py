@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from hmmrec.neural.options import FittingOptions
 from hmmrec.training.course.targets import Method
 from hmmrec.training.lines import Transcribed, letters_in
+from hmmrec.training.run import Run
 
 ROUND_LETTERS = 200_000  # at the most, which bounds the memory and what a stop can cost
 _FEWEST_ROUNDS, _LEAST_ROUND_LETTERS = 10, 2_000
-# A corpus of _REFERENCE_LETTERS is seen so often; a larger one less often, but for longer.
-_REFERENCE_LETTERS, _EPOCHS, _FALL, _MOST_EPOCHS = 80_000, 50, 0.65, 200
+# A corpus of so many letters is seen so often; a larger one less often, by that power, but for longer.
+_OF_LINES, _OF_SIGNS, _MOST_EPOCHS = (80_000, 50, 0.65), (10_000, 40, 0.3), 200
 _WARM_UP, _COOL_DOWN = 0.04, 0.7
 _REALIGN_FROM, _SEQUENCE_FROM = 0.1, 0.5
 _FRAMEWISE_STEPS = 150  # a network that realigns before it knows the letters settles on nonsense
@@ -33,12 +34,10 @@ class Pace:
     continuing: bool = False  # whether the network has been trained before
 
     @classmethod
-    def of(
-        cls, options: FittingOptions, lines: Sequence[Transcribed], share: float = 1, continuing: bool = False
-    ) -> "Pace":
+    def of(cls, run: Run, lines: Sequence[Transcribed], share: float = 1, continuing: bool = False) -> "Pace":
         """`share` is of the length that the lines call for, unless the options set one."""
-        letters = letters_in(lines)
-        epochs = min(max(_EPOCHS * (_REFERENCE_LETTERS / letters) ** _FALL, 1), _MOST_EPOCHS)
+        (reference, usual, fall), letters = _OF_SIGNS if run.job.signs else _OF_LINES, letters_in(lines)
+        options, epochs = run.config.neural, min(max(usual * (reference / letters) ** fall, 1), _MOST_EPOCHS)
         return cls(options, letters * (options.epochs or share * epochs), letters / len(lines), continuing)
 
     @property

@@ -20,7 +20,7 @@ from hmmrec.training.run import Run
 if TYPE_CHECKING:
     from hmmrec.neural.seq2seq.fitting import TranslatorFitter
 
-_SELF_CRITICAL_RATE = 0.2  # of the rate at which supervised training would go on
+_SELF_CRITICAL_RATE = 0.6  # of the rate at which supervised training would go on
 _DEV_BATCH = 32
 
 
