@@ -12,10 +12,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+import regex
+
 from hmmrec.errors import HmmrecError
 
 PathLike = str | os.PathLike[str]
 _BLOCK_BYTES = 1 << 18
+_UNSAFE_IN_A_NAME = regex.compile(r"[^\w.-]|^\.")
 _ZIP_LEVEL = 3  # the default, 9, takes several times as long for little gain
 
 
@@ -81,6 +84,11 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def safe_name(name: str) -> str:
+    """For one file. Odd characters are written as in a URL."""
+    return _UNSAFE_IN_A_NAME.sub(lambda odd: "".join(f"%{byte:02X}" for byte in odd[0].encode(errors="replace")), name)
 
 
 def stamp(path: Path) -> tuple[str, int, int] | None:

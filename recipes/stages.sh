@@ -1,12 +1,14 @@
 # The stages that the corpora share. A corpus's run.sh sets `name` and sources this. It may first set `options` for
-# training, `parts` to score, `ignore`, `rules`, `extras`, and the functions that name a part's files.
+# training, `parts` to score, `ignore`, `rules`, `extras`, and these functions.
 
 parts=${parts:-dev test}
+declare -F prepare >/dev/null || prepare() { :; }
+declare -F decode >/dev/null || decode() { hmmrec decode "$@"; }
 declare -F corpus >/dev/null || corpus() { echo "$data/$1.tsv"; }
 declare -F reference >/dev/null || reference() { corpus "$1"; }
 
 usage() {
-  echo "usage: $0 [--stage N] [--jobs N] [--kind KIND] [--criterion NAME] [--config FILE.toml] DATA [WORK]" >&2
+  echo "usage: $0 [--stage N] [--jobs N] [--kind KIND] [--criterion NAME] [--text FILE] [--config FILE.toml] DATA [WORK]" >&2
   echo "DATA holds the corpus. Stages: 1 train, 2 decode, 3 score, 4 align." >&2
   exit 2
 }
@@ -17,7 +19,7 @@ while [[ ${1:-} == -* ]]; do
   case $1 in
     --stage) stage=$2 ;;
     --jobs) jobs=(--jobs "$2") ;;
-    --kind | --criterion | --config) options+=("$1" "$2") ;;
+    --kind | --criterion | --text | --config) options+=("$1" "$2") ;;
     *) usage ;;
   esac
   shift 2
@@ -30,6 +32,7 @@ command -v hmmrec >/dev/null || . "$(dirname "${BASH_SOURCE[0]}")/environment.sh
 mkdir -p "$work"
 
 if [ "$stage" -le 1 ]; then
+  prepare
   dev=()
   [[ $parts != *dev* ]] || dev=(--dev "$(corpus dev)")
   hmmrec train "$(corpus train)" "$work/model" ${dev[@]+"${dev[@]}"} ${options[@]+"${options[@]}"} ${jobs[@]+"${jobs[@]}"}
@@ -37,7 +40,7 @@ fi
 
 if [ "$stage" -le 2 ]; then
   for part in $parts; do
-    hmmrec decode "$work/model" "$(corpus "$part")" -o "$work/$part.hypotheses.tsv" --overwrite ${jobs[@]+"${jobs[@]}"}
+    decode "$work/model" "$(corpus "$part")" -o "$work/$part.hypotheses.tsv" --overwrite ${jobs[@]+"${jobs[@]}"}
   done
 fi
 

@@ -1,13 +1,15 @@
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hmmrec.cli.shared import Corpus, Jobs, ModelFolder, Output, Overwrite, successes
-from hmmrec.files import text_output
+from hmmrec.cli.results import FormatOption, chosen_format, write_results
+from hmmrec.cli.shared import Corpus, Jobs, ModelFolder, Output, Overwrite
 
 
 class Level(StrEnum):
+    line = "line"
     word = "word"
     char = "char"
 
@@ -16,17 +18,23 @@ def align(
     model: ModelFolder,
     corpus: Corpus,
     level: Annotated[Level, typer.Option(case_sensitive=False, help="What a row stands for.")] = Level.word,
+    text: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE|FOLDER", help="Running text to spread over the lines, or a folder with PAGE-NAME.txt."
+        ),
+    ] = None,
+    form: FormatOption = None,
     output: Output = None,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
 ) -> None:
     """Locate transcripts in their sources. Prints id, token, left, right, top and bottom, in pixels or frames."""
-    from hmmrec.corpus.reading import read_corpus
-    from hmmrec.recognizer.recognizer import load
+    import hmmrec
 
-    with text_output(output, overwrite) as file:
-        recognizer = load(model)
-        lines = read_corpus(corpus, signs=recognizer.model.inventory.signs)
-        for line, reading in successes(lines, recognizer.align_corpus(lines, jobs), "aligned"):
-            for span in reading.words if level == Level.word else reading.chars:
-                file.write(f"{line.id}\t{span.text}\t{span.left}\t{span.right}\t{span.top}\t{span.bottom}\n")
+    recognizer = hmmrec.load(model)
+    signs = recognizer.model.inventory.signs
+    lines = hmmrec.lines_to_read([corpus], signs, jobs) if text else hmmrec.read_corpus(corpus, signs=signs)
+    form = chosen_format(form, lines, output, signs)
+    lines = hmmrec.spread_text(recognizer, lines, text, jobs) if text else lines
+    write_results(lines, recognizer.align_corpus(lines, jobs), form, output, overwrite, True, level=level.value)

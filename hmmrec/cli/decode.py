@@ -4,20 +4,15 @@ from typing import Annotated
 
 import typer
 
-from hmmrec.cli.shared import Inputs, Jobs, LanguageModel, ModelFolder, Output, Overwrite, successes
+from hmmrec.cli.results import Format, FormatOption, chosen_format, write_results
+from hmmrec.cli.shared import Inputs, Jobs, LanguageModel, ModelFolder, Output, Overwrite
 from hmmrec.errors import HmmrecError
-from hmmrec.files import text_output
 
 
 class Entries(StrEnum):
     auto = "auto"
     one = "one"
     many = "many"
-
-
-class Format(StrEnum):
-    tsv = "tsv"
-    json = "json"
 
 
 def decode(
@@ -28,9 +23,7 @@ def decode(
     entries: Annotated[
         Entries, typer.Option(case_sensitive=False, help="How many of the lexicon's an image holds.")
     ] = Entries.auto,
-    form: Annotated[
-        Format, typer.Option("--format", case_sensitive=False, help="json adds words, boxes and confidences.")
-    ] = Format.tsv,
+    form: FormatOption = None,
     nbest: Annotated[int | None, typer.Option(min=1, max=10_000, metavar="N", help="Give the N best texts.")] = None,
     lattices: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write each line's lattice as SLF.")] = None,
     rescore: Annotated[
@@ -50,9 +43,9 @@ def decode(
     overwrite: Overwrite = False,
     jobs: Jobs = None,
 ) -> None:
-    """Read line images or recordings, and print id<TAB>text."""
-    from hmmrec.corpus.reading import read_inputs
-    from hmmrec.recognizer.output import LatticeFolder, as_json, as_rows
+    """Read lines, pages or recordings, and print id<TAB>text or write the pages."""
+    from hmmrec.export.lattices import LatticeFolder
+    from hmmrec.recognizer.inputs import lines_to_read
     from hmmrec.recognizer.recognizer import Detail, load
 
     if rescore_weight is not None and rescore is None:
@@ -61,12 +54,13 @@ def decode(
     search |= {"lattice_beam": lattice_beam, "mbr": mbr, "rescore_weight": rescore_weight}
     search |= {"sentences": sentences, "hmm_weight": hmm_weight}
     search = {name: value for name, value in search.items() if value is not None}
-    detail: Detail = "lattice" if nbest or lattices else "confidence" if form == Format.json else "text"
-    with text_output(output, overwrite) as file:
-        recognizer = load(model, lm=lm, lexicon=lexicon, search=search, rescore=rescore, entries=entries.value)
-        lines = read_inputs(inputs, recognizer.model.inventory.signs)
-        folder = lattices and LatticeFolder(lattices, [line.id for line in lines], overwrite)
-        for line, reading in successes(lines, recognizer.recognize_corpus(lines, jobs, adapt, detail), "read"):
-            print((as_json if form == Format.json else as_rows)(line.id, reading, nbest), file=file)
-            if folder:
-                folder.write(line.id, reading)
+    recognizer = load(model, lm=lm, lexicon=lexicon, search=search, rescore=rescore, entries=entries.value)
+    lines = lines_to_read(inputs, signs := recognizer.model.inventory.signs, jobs)
+    form = chosen_format(form, lines, output, signs)
+    if nbest and form not in (Format.tsv, Format.csv, Format.json):
+        raise HmmrecError("--nbest goes with the formats tsv, csv and json")
+    detail: Detail = "lattice" if nbest or lattices else "text" if form in (Format.tsv, Format.kaldi) else "confidence"
+    outcomes = recognizer.recognize_corpus(lines, jobs, adapt, detail)
+    if lattices:
+        outcomes = LatticeFolder(lattices, [line.id for line in lines], overwrite).taking(outcomes)
+    write_results(lines, outcomes, form, output, overwrite, False, nbest=nbest)

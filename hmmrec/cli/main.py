@@ -10,12 +10,36 @@ from typing import Annotated
 
 import typer
 
-from hmmrec.cli import align, decode, info, lexicon, lexicon_build, lm, score, search, synth, train
+from hmmrec.cli import (
+    align,
+    check,
+    convert,
+    decode,
+    info,
+    lexicon,
+    lexicon_build,
+    lm,
+    report,
+    score,
+    search,
+    synth,
+    train,
+)
 from hmmrec.errors import HmmrecError
 from hmmrec.version import __version__
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (train.train, decode.decode, align.align, score.score, info.info, synth.synth):
+for command in (
+    check.check,
+    train.train,
+    decode.decode,
+    align.align,
+    score.score,
+    report.report,
+    convert.convert,
+    info.info,
+    synth.synth,
+):
     app.command()(command)
 lexicon.app.command()(lexicon_build.build)
 app.add_typer(lexicon.app, name="lexicon")

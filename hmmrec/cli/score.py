@@ -12,6 +12,7 @@ log = logging.getLogger(__name__)
 
 class Rules(StrEnum):
     strict = "strict"
+    arabic = "arabic"
     phoenix = "phoenix"
 
 
@@ -25,13 +26,15 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     ignore: Annotated[str, typer.Option(metavar="CHARS", help="Delete these characters from both sides first.")] = "",
     rules: Annotated[
-        Rules, typer.Option(case_sensitive=False, help="phoenix: as that corpus is officially scored.")
+        Rules, typer.Option(case_sensitive=False, help="arabic: add folded figures. phoenix: that corpus's scoring.")
     ] = Rules.strict,
 ) -> None:
     """Print word and character error rates."""
     from hmmrec.evaluation import scoring
 
-    result = scoring.score(reference, hypotheses, ignore, rules.value)
+    texts = scoring.texts_of(hypotheses)  # standard input can be read only once
+    result = scoring.score(reference, texts, ignore, "phoenix" if rules == Rules.phoenix else "strict")
+    folded = scoring.score(reference, texts, ignore, "arabic") if rules == Rules.arabic else None
     for name in result.missing:
         log.warning("%s has no hypothesis; it counts as deleted", name)
     if result.extra:
@@ -40,9 +43,10 @@ def score(
         )
     deleted, inserted = map(result.words.share, (result.words.deletions, result.words.insertions))
     if as_json:
+        more = {"folded": {"wer": folded.wer, "cer": folded.cer}} if folded else {}
         print(
             json.dumps(
-                {"wer": result.wer, "cer": result.cer, "del": deleted, "ins": inserted, **asdict(result)},
+                {"wer": result.wer, "cer": result.cer, "del": deleted, "ins": inserted, **asdict(result)} | more,
                 ensure_ascii=False,
             )
         )
@@ -55,3 +59,5 @@ def score(
         )
     print(f"{result.lines} lines, {len(result.missing)} with no hypothesis")
     print(f"del/ins {deleted:.2f}/{inserted:.2f}, in percent of the words")
+    if folded:
+        print(f"with Arabic folding: WER {folded.wer:.2f}%, CER {folded.cer:.2f}%")

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from hmmrec.cli.shared import Inputs, Jobs, LanguageModel, ModelFolder, Output, Overwrite, successes
+from hmmrec.cli.shared import Inputs, Jobs, LanguageModel, ModelFolder, Output, Overwrite
+from hmmrec.corpus.utterance import successes
 from hmmrec.files import check_file_output, text_output
 
 app = typer.Typer(help="Find words and phrases in a collection.", no_args_is_help=True, rich_markup_mode=None)
@@ -19,13 +20,13 @@ def index(
     jobs: Jobs = None,
 ) -> None:
     """Read a collection once, and keep every word that it may hold."""
-    from hmmrec.corpus.reading import read_inputs
     from hmmrec.keywords.indexing import build_index
+    from hmmrec.recognizer.inputs import lines_to_read
     from hmmrec.recognizer.recognizer import load
 
     check_file_output(output, overwrite)
     recognizer = load(model, lm=lm)
-    lines = read_inputs(inputs, recognizer.model.inventory.signs)
+    lines = lines_to_read(inputs, recognizer.model.inventory.signs, jobs)
     readings = successes(lines, recognizer.recognize_corpus(lines, jobs, detail="lattice"), "read")
     build_index((line.id, reading) for line, reading in readings).save(output)
 

@@ -1,15 +1,18 @@
-"""A folder of line images or recordings, each with its transcript in a `.gt.txt` file beside it."""
+"""A folder of pages' XML, or of line images or recordings with a `.gt.txt` file beside each."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hmmrec.corpus.recordings import is_recording_name, is_source_name
 from hmmrec.corpus.table import canonical_id
 from hmmrec.corpus.utterance import Utterance
 from hmmrec.errors import HmmrecError
 from hmmrec.files import read_lines
+
+if TYPE_CHECKING:
+    from hmmrec.corpus.pages.records import Page
 
 _TRANSCRIPT = ".gt.txt"
 _OCROPUS_VARIANTS = (".bin", ".nrm")
@@ -21,7 +24,9 @@ def read_folder(root: Path, transcripts: bool, signs: bool | None = None) -> lis
     An id is the path below `root`, less its suffix; a subfolder is a writer.
     """
     images, recordings, frames = list[_Found](), list[_Found](), list[_Found]()
+    documents = list[Path]()
     for folder, names in _walk(root):
+        documents += [folder / name for name in names if name.lower().endswith(".xml")]
         texts, exact = {canonical_id(name).lower(): name for name in names}, set(names)
         for name in names:
             if ".bin." in name and name.replace(".bin.", ".nrm.") in exact:
@@ -35,9 +40,28 @@ def read_folder(root: Path, transcripts: bool, signs: bool | None = None) -> lis
             beside = folder.with_name(folder.name + _TRANSCRIPT)
             frames.append(_Found(folder, folder.name, beside, beside.exists()))
     recordings += frames
+    if documents and not signs:
+        from hmmrec.corpus.pages.reading import pages_on_disk
+
+        pages = pages_on_disk(documents, root)
+        if any(page.document for page, _ in pages) or not (images or recordings):
+            return _with_images(pages, images, root, transcripts)
     if signs is None:
         signs = not images or sum(own.transcribed for own in recordings) > sum(own.transcribed for own in images)
     return [_utterance(found, root, transcripts) for found in (recordings if signs else images)]
+
+
+def _with_images(
+    pages: "list[tuple[Page, list[Utterance]]]", images: "list[_Found]", root: Path, transcripts: bool
+) -> list[Utterance]:
+    """And the images that no XML file names; where transcripts are wanted, only those that have one."""
+    used = {page.image.path for page, _ in pages if page.image}
+    others = [own for own in images if Path(os.path.abspath(own.path)) not in used or own.transcribed]
+    own_lines = [_utterance(own, root, transcripts) for own in others if own.transcribed or not transcripts]
+    cut_already = {Path(os.path.abspath(own.path)) for own in images if own.transcribed}
+    return [
+        line for page, lines in pages if not (page.image and page.image.path in cut_already) for line in lines
+    ] + own_lines
 
 
 class _Found(NamedTuple):

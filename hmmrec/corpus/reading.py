@@ -1,5 +1,6 @@
 """Recognising a corpus by what it is."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from hmmrec.corpus.folder import bare_source, read_folder
 from hmmrec.corpus.images import is_image_name
+from hmmrec.corpus.kaldi import is_ctm, is_data_folder, listing_in, read_ctm, read_data_folder
 from hmmrec.corpus.phoenix import is_stm, read_stm, root_of_paths
 from hmmrec.corpus.recordings import is_recording_name, is_source_name
 from hmmrec.corpus.table import Table, canonical_id, read_table
@@ -17,13 +19,29 @@ from hmmrec.files import PathLike
 
 
 def read_corpus(source: PathLike, transcripts: bool = True, signs: bool | None = None) -> list[Utterance]:
-    """The lines of a table or of a folder. Without `transcripts`, no line carries a text.
+    """The lines of a table, a folder, a page's XML or a zip of pages. Without `transcripts`, no line carries a text.
 
     `signs` says whether a folder is searched for recordings or for line images; by default its transcripts decide.
     """
+    return _unique(read_unchecked(source, transcripts, signs))
+
+
+def read_unchecked(source: PathLike, transcripts: bool = True, signs: bool | None = None) -> list[Utterance]:
+    """The same, though ids may repeat."""
     path = Path(source)
-    if path.is_dir():
+    if is_data_folder(path):
+        if (listing := listing_in(path)).name != "images.scp":
+            raise HmmrecError(f"{path} has features and no images.scp; make a table of it with `hmmrec convert`")
+        utterances = read_data_folder(listing, transcripts)
+    elif path.is_dir():
         utterances = read_folder(path, transcripts, signs)
+    elif _holds_pages(path):
+        from hmmrec.corpus.pages.reading import pages_in_zip, pages_on_disk
+
+        pages = pages_in_zip(path) if path.suffix.lower() == ".zip" else pages_on_disk([path], path.parent)
+        if not pages:
+            raise HmmrecError(f"{path}: holds neither PAGE nor ALTO")
+        utterances = [line for _, lines in pages for line in lines]
     elif is_source_name(path):
         what = "an image" if is_image_name(path) else "one recording"
         raise HmmrecError(f"{path} is {what}; a corpus is a TSV file or a folder of such files with .gt.txt files")
@@ -31,7 +49,11 @@ def read_corpus(source: PathLike, transcripts: bool = True, signs: bool | None =
         utterances = utterances_of(read_table(path), root_of_paths(path))
     if not utterances:
         raise HmmrecError(f"{path}: holds no {'recordings' if signs else 'lines'}")
-    return _unique(utterances if transcripts else [replace(line, text="", fault="") for line in utterances])
+    return utterances if transcripts else [replace(line, text="", fault="") for line in utterances]
+
+
+def _holds_pages(path: Path) -> bool:
+    return path.suffix.lower() in (".xml", ".zip")
 
 
 def read_inputs(sources: Iterable[PathLike], signs: bool = False) -> list[Utterance]:
@@ -41,6 +63,9 @@ def read_inputs(sources: Iterable[PathLike], signs: bool = False) -> list[Uttera
     names = Counter(line.id for line in bare.values())
     bare |= {path: replace(line, id=path.as_posix()) for path, line in bare.items() if names[line.id] > 1}
     parts = [[bare[path]] if path in bare else read_corpus(path, False, signs) for path in dict.fromkeys(paths)]
+    # `pages/*` names each page's image as well as its XML.
+    described = {line.path for part in parts for line in part if line.cut}
+    parts = [part for part in parts if part[0].cut or Path(os.path.abspath(part[0].path)) not in described]
     return _unique([line for part in parts for line in part])
 
 
@@ -52,11 +77,14 @@ def _is_bare(path: Path, signs: bool) -> bool:
 
 
 def read_transcripts(source: PathLike | None) -> list[Utterance]:
-    """The texts of a corpus, an STM file, or `id<TAB>text` rows as `decode` prints them. None is standard input."""
-    if source is not None and Path(source).is_dir():
-        return read_corpus(source)
-    if source is not None and is_stm(source):
-        return _unique(read_stm(source))
+    """The texts of a corpus, an STM or CTM file, or `id<TAB>text` rows from `decode`. None is standard input."""
+    if source is not None:
+        if is_data_folder(path := Path(source)):
+            return read_data_folder(listing_in(path), True)
+        if path.is_dir() or _holds_pages(path):
+            return read_corpus(path)
+        if is_stm(path) or is_ctm(path):
+            return _unique((read_stm if is_stm(path) else read_ctm)(path))
     table, folder = read_table(source), Path(source or "").parent
     if (table.columns or any(len(row.fields) > 2 for row in table.rows)) and lists_sources(table, folder):
         return _unique(utterances_of(table, folder))

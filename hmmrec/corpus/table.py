@@ -12,10 +12,12 @@ from hmmrec.files import PathLike, read_lines
 
 log = logging.getLogger(__name__)
 _SPREADSHEET_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_GUARDED = re.compile(r"^'(?='*[=+@-])")  # the apostrophe that keeps a spreadsheet from running a cell
 _COLUMN_NAMES = {
     "id": ("id", "utterance", "line_id"),
     "path": ("path", "image", "file", "filename", "image_path", "folder", "video", "features"),
     "writer": ("writer", "hand", "speaker", "author", "signer"),
+    "region": ("region", "paragraph"),
     "text": ("text", "transcript", "transcription", "hypothesis", "annotation", "gloss", "glosses"),
 }
 _COLUMN_OF = {name: column for column, names in _COLUMN_NAMES.items() for name in names}
@@ -72,6 +74,7 @@ def _split(line: str, separator: str, origin: str) -> list[str]:
             fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
         except csv.Error as error:
             raise HmmrecError(f"{origin}: unbalanced quotation marks ({error}); a row must be one line") from error
+        fields = [_GUARDED.sub("", field) for field in fields]
     return [field.strip() for field in fields]
 
 

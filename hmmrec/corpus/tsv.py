@@ -49,4 +49,6 @@ def _utterance(row: Row, columns: list[str], folder: Path) -> Utterance:
     path = folder / values.get("path", "").replace("\\", "/")
     path = path.parent if path.name.startswith("*.") else path  # PHOENIX names a folder of frames so
     name = canonical_id(values.get("id") or path.stem)
-    return Utterance(name, path, values.get("writer", ""), values.get("text", ""), row.origin, fault)
+    return Utterance(
+        name, path, values.get("writer", ""), values.get("text", ""), row.origin, fault, values.get("region", "")
+    )

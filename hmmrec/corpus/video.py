@@ -49,7 +49,8 @@ def _file_frames(path: Path, most: int) -> Iterator[Frame]:
 
     try:
         with av.open(f"file:{path}", options=_ONLY_CONTAINERS) as container:
-            if (stream := container.streams.best("video")) is None:
+            stream: Any = container.streams.best("video")
+            if stream is None:
                 raise LineError(f"{path} holds no video, or is cut short")
             _check_length(path, stream.frames, most)
             stream.codec_context.thread_count, packets, end = 1, 0, 0.0

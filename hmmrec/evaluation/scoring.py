@@ -11,12 +11,13 @@ from hmmrec.corpus.utterance import Skipped
 from hmmrec.errors import HmmrecError
 from hmmrec.evaluation import phoenix
 from hmmrec.evaluation.error_rates import ErrorRate, error_rate, fewest_edits
+from hmmrec.evaluation.folding import folded
 from hmmrec.files import PathLike
 from hmmrec.text.normalisation import Normalisation
 
 log = logging.getLogger(__name__)
 Texts = PathLike | Mapping[str, str]
-Rules = Literal["strict", "phoenix"]
+Rules = Literal["strict", "arabic", "phoenix"]
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def score(reference: Texts, hypotheses: Texts | None, ignore: str = "", rules: R
     """Compare texts by id, after NFC normalisation and with the characters of `ignore` deleted from both sides.
 
     Each side is a corpus, a file of `id<TAB>text` rows, or a mapping from id to text. None is standard input.
-    The `rules` "phoenix" simplify glosses, ignore case and align words as that corpus's official scoring does.
+    The `rules` "arabic" fold letters that are often taken for one. "phoenix" scores as that corpus does.
     """
     if rules not in get_args(Rules):
         raise HmmrecError(f"rules must be one of {', '.join(get_args(Rules))}, not {rules!r}")
@@ -49,11 +50,13 @@ def score(reference: Texts, hypotheses: Texts | None, ignore: str = "", rules: R
 
     def cleaned(text: str, final: bool = False) -> str:
         text = normalise(text)
+        if rules == "arabic":
+            text = folded(text)
         if rules == "phoenix":
             text = (text if final else phoenix.simplified(text)).upper()
         return " ".join(text.translate(deleted).split())
 
-    wanted, found = _texts(reference), _texts(hypotheses)
+    wanted, found = texts_of(reference), texts_of(hypotheses)
     if not wanted.keys() & found.keys():
         examples = [
             f"{side} start with {next(iter(texts))!r}" if texts else f"{side} are empty"
@@ -77,7 +80,7 @@ def score(reference: Texts, hypotheses: Texts | None, ignore: str = "", rules: R
     )
 
 
-def _texts(source: Texts | None) -> Mapping[str, str]:
+def texts_of(source: Texts | None) -> Mapping[str, str]:
     if isinstance(source, Mapping):
         return source
     lines, skipped = read_transcripts(source), Skipped()

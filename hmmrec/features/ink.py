@@ -12,7 +12,7 @@ _FULL_INK = 0.6  # the quantile of the inked pixels that counts as a stroke's co
 _FAINTEST = 0.15  # of the way from paper to that
 
 
-def ink_of(grey: np.ndarray) -> np.ndarray:
+def ink_of(grey: np.ndarray, blocks_high: int = _BLOCKS_HIGH) -> np.ndarray:
     """0 for paper and 1 for the core of a stroke. A picture with no strokes gives zeros."""
     darkest, brightest = float(grey.min()), float(grey.max())
     if darkest < 0 or brightest <= 0:
@@ -21,7 +21,7 @@ def ink_of(grey: np.ndarray) -> np.ndarray:
         return np.zeros_like(grey)
     if _is_light_on_dark(grey):
         grey = brightest + darkest - grey
-    darkness = 1 - grey / np.maximum(_paper(grey), np.float32(0.25 * brightest))
+    darkness = 1 - grey / np.maximum(_paper(grey, blocks_high), np.float32(0.25 * brightest))
     faintest, full = _ink_range(darkness)
     if full < _LEAST_CONTRAST:
         return np.zeros_like(grey)
@@ -37,9 +37,9 @@ def _is_light_on_dark(grey: np.ndarray) -> bool:
     return bool((sample < (low + high) / 2).mean() > 0.7 and sample.mean() > np.median(sample))
 
 
-def _paper(grey: np.ndarray) -> np.ndarray:
+def _paper(grey: np.ndarray, blocks_high: int) -> np.ndarray:
     height, width = grey.shape
-    blocks = np.asarray(Image.fromarray(grey).reduce(max(1, height // _BLOCKS_HIGH)))
+    blocks = np.asarray(Image.fromarray(grey).reduce(max(1, height // max(blocks_high, 1))))
     paper = ndimage.uniform_filter(ndimage.grey_closing(blocks, _PAPER_REACH), 3)
     return np.asarray(Image.fromarray(paper).resize((width, height), Image.Resampling.BILINEAR))
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from hmmrec.corpus.images import GreyImage, ImageLike, load_grey
+from hmmrec.corpus.images import GreyImage, ImageLike, Pictured, load_grey
 from hmmrec.errors import LineError
 from hmmrec.features.geometry import Geometry, centre_line, measure
 from hmmrec.features.ink import ink_of
+from hmmrec.features.page_lines import find_lines, may_be_page
 from hmmrec.text.bidi import Direction
 
 _MOST_ASPECT = 1000
@@ -37,12 +38,20 @@ def measure_line(source: ImageLike, direction: Direction) -> MeasuredLine:
     image = load_grey(source)
     if image.width > _MOST_ASPECT * image.height:
         raise LineError(f"the image is {image.width} x {image.height} pixels, too long for one line")
+    if not isinstance(source, Pictured) and may_be_page(image.width, image.height):
+        _check_bands(len(page.lines) if (page := find_lines(source)) else 1)
     ink = ink_of(np.ascontiguousarray(image.pixels[:, ::-1]) if direction == "rtl" else image.pixels)
     if not ink.any():
         return MeasuredLine(image, direction == "rtl", ink, None)
-    if (bands := _bands_of_writing(ink)) > _MOST_BANDS:
-        raise LineError(f"the image seems to hold {bands} lines of writing; cut it into single lines")
+    _check_bands(_bands_of_writing(ink))
     return MeasuredLine(image, direction == "rtl", ink, measure(_without_intruders(ink)))
+
+
+def _check_bands(bands: int) -> None:
+    if bands > _MOST_BANDS:
+        raise LineError(
+            f"the image seems to hold {bands} lines of writing; cut it into single lines, or decode it as a page"
+        )
 
 
 def _without_intruders(ink: np.ndarray) -> np.ndarray:

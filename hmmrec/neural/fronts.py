@@ -1,5 +1,7 @@
 """The fronts: each turns padded lines into batch x steps x `outputs`."""
 
+from typing import Any
+
 import torch
 from torch import nn
 
@@ -11,7 +13,7 @@ _CONV_COLUMNS, _CONV_ROWS = 4, 8  # what one cell of the convolutions' output st
 
 def entry(options: NetworkOptions, inputs: int) -> nn.Module:
     """The front that the options name, brought to the encoder's width."""
-    front = {"conv": _Convolutions, "windows": _Stacked, "pooled": _Pooled}[options.front](options, inputs)
+    front: Any = {"conv": _Convolutions, "windows": _Stacked, "pooled": _Pooled}[options.front](options, inputs)
     return nn.Sequential(front, nn.Linear(front.outputs, options.width), nn.LayerNorm(options.width))
 
 

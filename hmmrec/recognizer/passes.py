@@ -17,16 +17,19 @@ from hmmrec.neural.seq2seq.translator import sentence_of
 from hmmrec.recognizer.translation import Candidate, candidates, combined
 from hmmrec.search.decoder import Decoder, Hypothesis, SearchOptions
 from hmmrec.search.graph import Graph
+from hmmrec.search.traces import NONE
 from hmmrec.text.units import MARGIN
 
 # A writer with more lines than this gets several transforms, which bounds memory and lets cores share the work.
 LINES_A_TRANSFORM = 40
 _FIRST_PASS_ACTIVE = 0.25  # the transform hardly notices a few more errors
+_HYPHENS = frozenset("-¬⸗=‐")  # what follows one is the rest of a word
 
 
 class Observation(NamedTuple):
     frames: np.ndarray
     inputs: np.ndarray | None = None  # of a seq2seq model's Transformer
+    region: str = ""  # the language model's history carries on within one
 
 
 def observe(model: Model, source: Any) -> Observation:
@@ -37,17 +40,29 @@ def observe(model: Model, source: Any) -> Observation:
 class Passes:
     def __init__(self, model: Model, graph: Graph) -> None:
         self.model, self.decoder = model, Decoder(model.visual, model.inventory, graph)
+        self.one_token = graph.one_token
 
     def decode(
         self, lines: Sequence[Observation], options: SearchOptions, adapt: bool, lattice: bool = False
     ) -> Iterator[Hypothesis]:
         emissions = self.model.writer_model if adapt and lines else None
+        history, region = NONE, ""
         for line in self.fitted(lines, options) if emissions else lines:
-            yield self.read(line, options, emissions, lattice)
+            after = (history if line.region == region else NONE) if line.region else None
+            yield (found := self.read(line, options, emissions, lattice, after))
+            broken = len(found.units) > 0 and self.model.inventory.units[found.units[-1]].letter in _HYPHENS
+            history, region = NONE if broken else found.history, line.region
 
-    def read(self, line: Observation, options: SearchOptions, emissions: Emissions | None, lattice: bool) -> Hypothesis:
+    def read(
+        self,
+        line: Observation,
+        options: SearchOptions,
+        emissions: Emissions | None,
+        lattice: bool,
+        after: int | None = None,
+    ) -> Hypothesis:
         if self.model.translator is None:
-            return self.decoder.decode(line.frames, options, emissions, lattice)
+            return self.decoder.decode(line.frames, options, emissions, lattice, after)
         return combined(self.candidates(line, options, emissions), options)
 
     def candidates(self, line: Observation, options: SearchOptions, emissions: Emissions | None) -> list[Candidate]:

@@ -1,12 +1,13 @@
 """The result for one line: its text, and where each word and character lies in the source image."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
+from hmmrec.corpus.pages.cut import Cut
 from hmmrec.features.frontend import FrontEnd
 from hmmrec.recognizer.line_lattice import LineLattice
 from hmmrec.text.bidi import Reordered
@@ -25,6 +26,7 @@ class Span:
     top: int
     bottom: int
     confidence: float | None = None  # the probability that it is right
+    outline: tuple[tuple[int, int], ...] = ()  # of a line that was cut from a page: four corners, which the box holds
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,27 @@ def locate(
             words.append(_union(spans, confidences[own[0][1]][0]))
     confidence = None if sure is None else float(sure[~gaps, 1].mean()) if words else 0.0
     return Reading(" ".join(word.text for word in words), tuple(words), tuple(chars), confidence)
+
+
+def on_page(reading: Reading, source: object) -> Reading:
+    """From the picture of a line that was cut from a page to the page's own coordinates."""
+    if not isinstance(source, Cut) or not (spans := (*reading.words, *reading.chars)):
+        return reading
+    strip, size, lattice = source.strip, source.page.size or np.inf, reading.lattice
+
+    def outlines(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        corners = strip.to_page(boxes[:, [0, 2, 1, 2, 1, 3, 0, 3]].reshape(-1, 2)).round().clip(0, size)
+        corners = corners.astype(int).reshape(-1, 4, 2)
+        return corners, np.stack([corners.min(1), corners.max(1)], 2).reshape(-1, 4)
+
+    corners, boxes = outlines(np.array([(span.left, span.right, span.top, span.bottom) for span in spans]))
+    placed = tuple(
+        Span(span.text, left, max(right, left + 1), top, max(bottom, top + 1), span.confidence, tuple(map(tuple, own)))
+        for span, (left, right, top, bottom), own in zip(spans, boxes.tolist(), corners.tolist())
+    )
+    if lattice is not None and lattice.boxes is not None:
+        lattice = replace(lattice, boxes=outlines(lattice.boxes)[1])
+    return replace(reading, words=placed[: len(reading.words)], chars=placed[len(reading.words) :], lattice=lattice)
 
 
 def _span(letter: str, box: list[float], extent: tuple[int, int], confidence: float | None) -> Span:

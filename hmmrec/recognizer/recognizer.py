@@ -22,7 +22,7 @@ from hmmrec.recognizer.confidence import confidences, cues_of
 from hmmrec.recognizer.language import arpa_graph, own_graph, rescorer_from
 from hmmrec.recognizer.line_lattice import LineLattice
 from hmmrec.recognizer.passes import Observation, Passes, by_writer, observe
-from hmmrec.recognizer.reading import Reading, locate
+from hmmrec.recognizer.reading import Reading, locate, on_page
 from hmmrec.recognizer.word_list import CLOSED_SEARCH, Entries, WordList
 from hmmrec.search.decoder import SearchOptions
 from hmmrec.text.units import GARBAGE
@@ -87,7 +87,7 @@ class Recognizer:
 
         `detail` may leave out the confidences ("text"), or add the lattice.
         """
-        (outcome,) = self._recognize([image], self._search_for([image]), False, _checked(detail))
+        (outcome,) = self._recognize([(image, "")], self._search_for([image]), False, _checked(detail))
         if isinstance(outcome, LineError):
             raise outcome
         return outcome
@@ -104,19 +104,22 @@ class Recognizer:
             frames = front_end.frames(line)
         self._name_unknown({letter for letter, unit in zip(scanned, units[1:]) if unit == GARBAGE})
         bounds = np.searchsorted(align_units(model.visual, frames, units).places, np.arange(1, len(units)))
-        return locate(model.inventory.places_of(text), bounds, front_end, line)
+        return on_page(locate(model.inventory.places_of(text), bounds, front_end, line), image)
 
     def recognize_corpus(
         self, lines: Sequence[Utterance], jobs: int | None = None, adapt: bool = True, detail: Detail = "confidence"
     ) -> Iterator[Outcome]:
-        """Each line's reading, or the error that it met, in order. Lines of one writer help each other."""
+        """Each line's reading or error, in order. A writer's lines help each other, as a region's do."""
         adapt = adapt and self.model.writer_model is not None
-        groups = by_writer([line.writer * adapt for line in lines])
-        search = self._search_for([line.path for line in lines])
+        groups = by_writer([line.writer * adapt or line.region for line in lines])
+        search = self._search_for([line.source for line in lines])
 
         def read(group: list[int]) -> list[Outcome]:
             return self._recognize(
-                [lines[index].path for index in group], search, adapt and bool(lines[group[0]].writer), _checked(detail)
+                [(lines[index].source, lines[index].region) for index in group],
+                search,
+                adapt and bool(lines[group[0]].writer),
+                _checked(detail),
             )
 
         waiting: dict[int, Outcome] = {}
@@ -133,7 +136,7 @@ class Recognizer:
 
         def align(line: Utterance) -> Outcome:
             try:
-                return LineError(line.fault) if line.fault else self.align(line.path, line.text)
+                return LineError(line.fault) if line.fault else self.align(line.source, line.text)
             except LineError as error:
                 return error
 
@@ -161,13 +164,18 @@ class Recognizer:
                 if not self.model.front_end.is_blank(line := self.model.load(image)):
                     yield len(self.model.front_end.frames(line))
 
-    def _recognize(self, images: Sequence[ImageLike], search: _Search, adapt: bool, detail: Detail) -> list[Outcome]:
+    def _recognize(
+        self, images: Sequence[tuple[ImageLike, str]], search: _Search, adapt: bool, detail: Detail
+    ) -> list[Outcome]:
         outcomes: list[Outcome] = [Reading("", confidence=None if detail == "text" else 1.0)] * len(images)
         written: dict[int, tuple[Any, Observation]] = {}
-        for index, image in enumerate(images):
+        for index, (image, region) in enumerate(images):
             try:
                 if not self.model.front_end.is_blank(line := self.model.load(image)):
-                    written[index] = line, observe(self.model, line)
+                    written[index] = (
+                        line,
+                        observe(self.model, line)._replace(region=region * (not search.passes.one_token)),
+                    )
             except LineError as error:
                 outcomes[index] = error
         lattices = detail != "text" or self.search.mbr or self._rescorer is not None
@@ -180,7 +188,7 @@ class Recognizer:
                 outcomes[index] = locate(
                     self.model.inventory.text_of(found.units), found.bounds, self.model.front_end, line
                 )
-        return outcomes
+        return [on_page(own, image) if isinstance(own, Reading) else own for own, (image, _) in zip(outcomes, images)]
 
     def _from_lattice(self, lattice: LineLattice, line: Any, detail: Detail) -> Reading:
         model = self.model

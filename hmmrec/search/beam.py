@@ -19,9 +19,9 @@ from hmmrec.lm.automaton import next_state
 from hmmrec.search.backward_runs import after_token, forget_runs, state_of
 from hmmrec.search.lookahead import FULL, find_row, forget, is_nearly_full
 from hmmrec.search.network import SHARED_BIT, Network, tail_bit
-from hmmrec.search.prefix_tree import FINISHED, OPEN
+from hmmrec.search.prefix_tree import FINISHED, OPEN, SPELLING
 from hmmrec.search.traces import NONE
-from hmmrec.search.workspace import CHOICES, HYPOTHESES, OVERFLOW, RUNS, TRACES, Workspace
+from hmmrec.search.workspace import CHOICES, HISTORY, HYPOTHESES, OVERFLOW, RUNS, TRACES, Workspace
 from hmmrec.text.speller import LINE_START
 from hmmrec.text.units import MARGIN
 
@@ -39,6 +39,9 @@ class Settings(NamedTuple):
     beam: float
     max_active: int
     lattice_beam: float
+    history: int  # the language model's state at the start
+    gap: int  # a token to follow that state, or NONE
+    carries: bool  # whether a finished path keeps the history that it had before the end of the line
 
 
 class Search(NamedTuple):
@@ -118,11 +121,13 @@ def _start(search: Search) -> None:
     work = search.work
     work.slots[:] = NONE
     work.ready[:] = NONE
-    work.counters[TRACES], work.counters[OVERFLOW] = 0, NONE
+    work.counters[TRACES], work.counters[OVERFLOW], work.counters[HISTORY] = 0, NONE, NONE
     work.bounds[_BEST], work.bounds[_BEAM] = 0, search.settings.beam
     forget_runs(work.runs)
     first = work.hypotheses[0]
-    first.history, first.node, first.joining = search.network.lm.start, OPEN, LINE_START
+    first.history, first.node, first.joining = search.settings.history, OPEN, LINE_START
+    if search.settings.gap != NONE:
+        first.history = next_state(search.network.lm, search.settings.history, search.settings.gap)[0]
     first.half, first.row, first.ahead, first.best = search.network.halves.head[MARGIN, MARGIN], NONE, 0, 0
 
 
@@ -247,6 +252,9 @@ def _enter_head(
             state, paid = next_state(lm, following, token)
         following, correction = after_token(work.runs, tree, lm, following, token, state, paid)
         score, ahead = score + search.settings.lm_scale * float32(correction), float32(0)
+        spelled = tree.first[SPELLING] <= choice.edge < tree.end[SPELLING]
+        if search.settings.carries and edge.target == FINISHED and not spelled:
+            following = int64(state_of(work.runs, lm, history))
     if following == FULL:
         work.counters[OVERFLOW] = RUNS
     else:
@@ -364,5 +372,6 @@ def _best_end(search: Search, start: int, end: int, frames: int, offset: float) 
             score += float32(0) if search.network.halves.is_tail[old.half] else search.settings.letter_bonus
             step = Step(score, offset, old.ahead, old.half, origin, _WORST, frames, 0)
             last = _trace(work, last if rank == 2 else NONE, step, score, 0.0, score > best or rank < 2)
-            best = max(best, score)
+            if score > best:
+                best, work.counters[HISTORY] = score, old.history if rank == 2 else NONE
     return last, rank > 0

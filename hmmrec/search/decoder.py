@@ -17,8 +17,9 @@ from hmmrec.options import Options, ranged
 from hmmrec.search.beam import Search, Settings, run_search
 from hmmrec.search.graph import Graph
 from hmmrec.search.network import build_network
+from hmmrec.search.prefix_tree import OPEN
 from hmmrec.search.traces import NONE, lattice_of
-from hmmrec.search.workspace import OVERFLOW, TRACES, Capacity, new_workspace
+from hmmrec.search.workspace import HISTORY, OVERFLOW, TRACES, Capacity, new_workspace
 from hmmrec.text.speller import build_speller
 from hmmrec.text.units import MARGIN, SPACE, Inventory
 
@@ -48,6 +49,7 @@ class Hypothesis:
     lattice: UnitLattice
     path: np.ndarray
     log_score: float
+    history: int = NONE  # the language model's state before the end of the line, if it was asked for
 
     @cached_property
     def letter_arcs(self) -> np.ndarray:
@@ -72,18 +74,31 @@ class Decoder:
     ) -> None:
         self.network = build_network(build_halves(visual), build_speller(inventory), graph.tree, graph.lm)
         self._one_token = graph.one_token
+        opening = graph.tree.edges[graph.tree.first[OPEN] : graph.tree.end[OPEN]]
+        gaps = opening["first_token"][(opening["letter"] == SPACE) & (opening["is_last"] > 0)]
+        self._gap = int(gaps[0]) if len(gaps) else NONE  # a character model has one
         self.emissions = visual.emissions
         self._first_capacity, self._local = capacity or Capacity(), threading.local()
 
     def decode(
-        self, frames: np.ndarray, options: SearchOptions, emissions: Emissions | None = None, lattice: bool = False
+        self,
+        frames: np.ndarray,
+        options: SearchOptions,
+        emissions: Emissions | None = None,
+        lattice: bool = False,
+        after: int | None = None,
     ) -> Hypothesis:
-        """`emissions` may stand in for the visual model's own. Without `lattice`, the result's has just one path."""
+        """`emissions` may stand in for the visual model's own. Without `lattice`, the result's has just one path.
+
+        A line of running text comes `after` the last one's history, or after NONE if it is the first.
+        """
+        lm, goes_on = self.network.lm, after is not None and 0 <= after < len(self.network.lm.backoff_state)
+        context = (int(after or 0), self._gap, True) if goes_on else (int(lm.start), NONE, after is not None)
         scale, scorer = options.lm_scale, (emissions or self.emissions).scorer(frames)
         bonus, lattice_beam = -scale * options.insertion_penalty, scale * options.lattice_beam if lattice else 0.0
         for widening in _WIDENINGS:
             beam, active = widening * scale * options.beam, widening * options.max_active
-            settings = Settings(float32(scale), float32(bonus), float32(beam), active, float32(lattice_beam))
+            settings = Settings(float32(scale), float32(bonus), float32(beam), active, float32(lattice_beam), *context)
             traces, last, whole = self._search(scorer, settings, len(frames))
             if whole:
                 break
@@ -93,7 +108,9 @@ class Decoder:
         score, labels = scores[path].sum() - 2 * bonus, found.arcs.label  # the margins are no letters
         if not whole:  # half a word is not in the lexicon
             labels[1 if self._one_token else np.flatnonzero(labels == SPACE).max(initial=1) :] = MARGIN
-        return Hypothesis(found, path, float(score))
+        return Hypothesis(
+            found, path, float(score), int(self._local.work.counters[HISTORY]) if after is not None else NONE
+        )
 
     def _search(self, scorer: Scorer, settings: Settings, frames: int) -> tuple[np.ndarray, int, bool]:
         local = self._local

@@ -20,7 +20,7 @@ HYPOTHESIS = np.dtype(
     + [("ahead", "f4"), ("best", "f4")]
 )
 # The counters of a workspace; the first four name the buffer that ran out, too.
-HYPOTHESES, TRACES, CHOICES, RUNS, OVERFLOW = range(5)
+HYPOTHESES, TRACES, CHOICES, RUNS, OVERFLOW, HISTORY = range(6)
 
 
 class Workspace(NamedTuple):
@@ -61,6 +61,6 @@ def new_workspace(network: Network, capacity: Capacity) -> Workspace:
         new_runs(capacity.runs),
         np.empty(halves, np.int64),
         np.empty(128, np.int64),
-        np.zeros(5, np.int64),
+        np.zeros(HISTORY + 1, np.int64),
         np.empty(2, np.float32),
     )

@@ -59,7 +59,7 @@ def train(
     )
     texts = [text] if isinstance(text, str | os.PathLike) else list(text)
     utterances = read_corpus(corpus, signs=origin.inventory.signs if origin else None)
-    some = [line.path for line in evenly(utterances, _LINES_TO_JUDGE)]
+    some = [line.path for line in evenly([line for line in utterances if line.path.name], _LINES_TO_JUDGE)]
     signs, videos = (2 * sum(map(test, some)) > len(some) for test in (is_recording, is_video))
     if origin is not None and origin.inventory.signs != signs:
         raise HmmrecError(f"{corpus} and the starting model are not both for signing, or both for line images")

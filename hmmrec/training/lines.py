@@ -7,8 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from hmmrec.corpus.utterance import MAX_LETTERS, Skipped, Utterance
-from hmmrec.text.glosses import RESERVED_GLOSSES, Glosses
+from hmmrec.corpus.transcripts import transcript_fault
+from hmmrec.corpus.utterance import Skipped, Utterance
+from hmmrec.text.glosses import Glosses
 from hmmrec.text.normalisation import Normalisation
 
 _HELD_OUT_SHARE, _HELD_OUT_LETTERS, _FEWEST_LINES = 0.1, 10_000, 20
@@ -29,15 +30,10 @@ def transcribed(
     lines = []
     for utterance in utterances:
         text = normalise(utterance.text)
-        letters = Glosses().letters_of(text) if signs else text
-        if utterance.fault or not text:
-            skipped.add(utterance, utterance.fault or "the transcript is empty")
-        elif len(letters) > MAX_LETTERS:
-            skipped.add(utterance, f"the transcript has {len(letters)} letters; the limit is {MAX_LETTERS}")
-        elif signs and (reserved := RESERVED_GLOSSES.intersection(letters)):
-            skipped.add(utterance, f"{min(reserved)} cannot be a gloss")
+        if fault := transcript_fault(utterance, text, signs):
+            skipped.add(utterance, fault)
         else:
-            lines.append(Transcribed(utterance, text, len(letters)))
+            lines.append(Transcribed(utterance, text, len(Glosses().letters_of(text) if signs else text)))
     return sorted(lines, key=lambda line: (line.utterance.writer, line.utterance.id))
 
 

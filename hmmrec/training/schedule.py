@@ -13,6 +13,7 @@ from hmmrec.model.encoding import checksum, encode
 from hmmrec.model.record import Model
 from hmmrec.text.visual_classes import class_files
 from hmmrec.training import adaptation, borrowing, discriminative, networks, seq2seq, stages, unit_choice, video
+from hmmrec.training.cutting import with_lines_cut
 from hmmrec.training.run import Job, Run, timed
 from hmmrec.version import __version__
 
@@ -100,20 +101,21 @@ def _mixture_stages(job: Job) -> Stages:
 def run_stages(run: Run) -> Model:
     steps, checkpoint = plan(run.job), run.workspace.resume()
     done, model = (checkpoint.stages, checkpoint.model) if checkpoint else (0, None)
+    run = with_lines_cut(run)
     if start := run.job.start:
         run = replace(run, job=replace(run.job, start=start.with_video(run.storing(start.video))))
     if checkpoint:
         log.info("resuming after stage %d of %d", done, len(steps))
         for line in run.job.lines + run.job.dev:
-            if line.utterance.origin in checkpoint.skipped:
-                run.skipped.add(line.utterance, checkpoint.skipped[line.utterance.origin])
+            if line.utterance.key in checkpoint.skipped:
+                run.skipped.add(line.utterance, checkpoint.skipped[line.utterance.key])
     for number, (name, stage) in list(enumerate(steps.items(), 1))[done:]:
         log.info("stage %d of %d: %s", number, len(steps), name)
         with timed(name):
             model = stage(run, model and model.with_video(run.storing(model.video)))
         run.workspace.save(number, model, run.skipped)
     assert model is not None
-    used = [line for line in run.job.all_lines if line.utterance.origin not in run.skipped.reasons]
+    used = [line for line in run.job.all_lines if line.utterance.key not in run.skipped.reasons]
     copies = "" if model.kind in ("hybrid", "seq2seq") else f", each with {run.sizes.copies} distorted copies"
     return replace(
         model.with_video(model.video), training={"trained on": f"{len(used)} lines{copies}"} | model.training
@@ -128,6 +130,8 @@ def fingerprint(job: Job) -> str:
         digest.update(f"{description}{checksum(arrays)}".encode())
     for line in job.lines + job.dev:
         digest.update(repr((line.utterance.id, line.utterance.writer, line.text, stamp(line.utterance.path))).encode())
+        if cut := line.utterance.cut:
+            digest.update(cut.line.polygon.tobytes() + cut.line.baseline.tobytes() + repr(cut.page.size).encode())
     files = (*job.texts, *class_files(job.config.hmm.classes), *filter(None, [job.config.video.weights]))
     for path in (*files, *(line.path for line in job.untranscribed)):
         digest.update(repr(stamp(Path(path))).encode())

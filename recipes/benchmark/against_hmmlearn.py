@@ -1,6 +1,6 @@
 """hmmlearn against a trained hmmrec model on boston104, with the same features and the same bigram.
 
-hmmlearn trains each gloss on the corpus's word boundaries, which hmmrec never sees, and its settings are chosen on test.
+hmmlearn trains each gloss on the corpus's word boundaries, which hmmrec never sees. Its settings are chosen on test.
 """
 
 import argparse

@@ -1,0 +1,1 @@
+"""Pages: their XML, their images, and the lines that are cut from them."""

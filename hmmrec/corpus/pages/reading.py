@@ -1,0 +1,137 @@
+"""The lines of PAGE and ALTO files, and finding each one's image."""
+
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from hmmrec.corpus.images import is_image_name
+from hmmrec.corpus.pages import alto, page_xml
+from hmmrec.corpus.pages.cut import Cut
+from hmmrec.corpus.pages.documents import NO_POINTS, form_of, parse
+from hmmrec.corpus.pages.members import Member, members_of
+from hmmrec.corpus.pages.records import Form, Layout, LineLayout, Page
+from hmmrec.corpus.table import canonical_id
+from hmmrec.corpus.utterance import Utterance
+from hmmrec.errors import HmmrecError
+
+log = logging.getLogger(__name__)
+_IMAGE_FOLDERS = ("images", "img", "jpg")
+_SAME_PAGE = re.compile(r"(^|/)(page|alto)/", re.IGNORECASE)
+
+
+def is_xml_name(name: str | Path) -> bool:
+    return str(name).lower().endswith(".xml")
+
+
+def layout_of(root: Any, form: Form) -> Layout:
+    return (alto if form == "alto" else page_xml).read_layout(root)
+
+
+def pages_in_zip(path: Path) -> list[tuple[Page, list[Utterance]]]:
+    members, folders = members_of(path), defaultdict[PurePosixPath, list[Member]](list)
+    for member in members:
+        folders[member.place.parent].append(member)
+    documents = {own.place.as_posix(): own for own in members if is_xml_name(own.inside)}
+    return _pages(documents, lambda folder: folders.get(folder, []))
+
+
+def pages_on_disk(documents: Sequence[Path], root: Path) -> list[tuple[Page, list[Utterance]]]:
+    def listing(folder: PurePosixPath) -> list[Member]:
+        with suppress(OSError):
+            return [Member(path) for path in sorted(Path(folder).iterdir())]
+        return []
+
+    return _pages({path.relative_to(root).as_posix(): Member(path) for path in documents}, listing)
+
+
+def utterances_on(page: Page, layouts: Sequence[LineLayout]) -> list[Utterance]:
+    """A page stands for a writer."""
+    counts, lines, source = Counter(line.id for line in layouts), [], page.document or page.image
+    assert source is not None
+    for number, line in enumerate(layouts, 1):
+        name = canonical_id(f"{page.name}/{line.id if line.id and counts[line.id] == 1 else f'#{number}'}")
+        origin = f"{source}:{number if line.element is None else line.element.sourceline}"
+        cut, path = Cut(page, line._replace(element=None, number=number - 1)), (page.image or source).path
+        text, region = " ".join(line.text.split()), f"{page.name}/{line.region}"
+        lines.append(Utterance(" ".join(name.split()), path, page.name, text, origin, region=region, cut=cut))
+    return lines
+
+
+def usual_height(lines: Sequence[LineLayout]) -> float:
+    """Of the lower lines: area over length."""
+    heights = []
+    for x, y in (line.polygon.T for line in lines if len(line.polygon)):
+        heights.append(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 / max(np.ptp(x), np.ptp(y), 1e-9))
+    return 1.3 * float(np.percentile(heights or [0], 20))
+
+
+def _pages(
+    documents: dict[str, Member], listing: Callable[[PurePosixPath], list[Member]]
+) -> list[tuple[Page, list[Utterance]]]:
+    """Other XML, such as METS, is passed over. A file that cannot be read becomes one line that says why."""
+    images, pages = _Images(listing), dict[str, tuple[Page, list[Utterance]]]()
+    for relative, member in documents.items():
+        name = "/".join(part for part in relative[: -len(".xml")].split("/") if part.strip(". ")) or "page"
+        try:
+            if (form := form_of(root := parse(member))) is None:
+                continue
+            layout = layout_of(root, form)
+        except (HmmrecError, ValueError) as error:
+            reason = str(error) if isinstance(error, HmmrecError) else f"{member} cannot be used: {error}"
+            page = Page(name, None, "page", None, "", None)
+            cut, origin = (
+                Cut(page, LineLayout("", 0, NO_POINTS, NO_POINTS, fault=reason)),
+                re.match(r".*?:\d+(?=: )", reason),
+            )
+            pages[name] = (
+                page,
+                [Utterance(name, member.path, origin=origin[0] if origin else f"{member}:1", fault=reason, cut=cut)],
+            )
+            continue
+        image = images.of(member, layout.image_name)
+        page = Page(
+            name, member, form, image, layout.image_name, layout.size, layout.units_an_inch, usual_height(layout.lines)
+        )
+        # An export may hold each page as both PAGE and ALTO.
+        if (twin := pages.get(key := _SAME_PAGE.sub(r"\1", name))) and twin[0].form != form and twin[0].image == image:
+            log.info("%s and %s are one page; the PAGE file is read", twin[0].document, member)
+            if form == "alto":
+                continue
+        elif twin:
+            key = relative
+        pages[key] = page, utterances_on(page, layout.lines)
+    return list(pages.values())
+
+
+class _Images:
+    """Only a name's last part counts, so that an XML file cannot lead to any place but these."""
+
+    def __init__(self, listing: Callable[[PurePosixPath], list[Member]]) -> None:
+        self._listing, self._folders = listing, dict[PurePosixPath, dict[str, Member]]()
+
+    def of(self, document: Member, written: str) -> Member | None:
+        named, here = PurePosixPath(written.replace("\\", "/")), document.place.parent
+        folders = [here, here.parent]
+        folders += [own / name for own in folders for name in (named.parent.name, *_IMAGE_FOLDERS) if name.strip(".")]
+        for name in (named.name, named.stem, document.place.stem):
+            for folder in folders:
+                if found := self._in(folder).get(_folded(name)):
+                    return found
+        return None
+
+    def _in(self, folder: PurePosixPath) -> dict[str, Member]:
+        if folder not in self._folders:
+            images = [own for own in self._listing(folder) if is_image_name(own.place.name)]
+            stems = {_folded(own.place.stem): own for own in images}
+            self._folders[folder] = stems | {_folded(own.place.name): own for own in images}
+        return self._folders[folder]
+
+
+def _folded(name: str) -> str:
+    return canonical_id(name).lower()

@@ -1,0 +1,1 @@
+"""Readings and corpora in the forms that other tools take."""

@@ -1,0 +1,1 @@
+"""One HTML page that shows how a system reads a corpus."""
