@@ -1,5 +1,6 @@
 """A small rendered corpus and a model trained on it, shared by the tests that need the whole system."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -8,7 +9,9 @@ from pathlib import Path
 import pytest
 
 import hmmrec
+from hmmrec.cli.main import app
 from hmmrec.corpus.synthesis import write_rendered_corpus
+from tests.pages_made import made_page, page_xml
 
 ROOT = Path(__file__).parent.parent
 
@@ -87,3 +90,33 @@ def hybrid(corpora, model, small_network, tmp_path_factory):
         corpora / "train.tsv", folder, dev=corpora / "dev.tsv", start=model, kind="hybrid", config=small_network, jobs=1
     )
     return folder
+
+
+@pytest.fixture(scope="session")
+def page():
+    return made_page()
+
+
+@pytest.fixture
+def export(page, tmp_path):
+    """A folder as Transkribus exports it."""
+    (folder := tmp_path / "export" / "page").mkdir(parents=True)
+    page[0].save(folder.parent / "scan.png")
+    (folder / "scan.xml").write_text(page_xml(page[1]), "utf-8")
+    return folder.parent
+
+
+@pytest.fixture
+def call(tmp_path, monkeypatch, capsys):
+    """Like `run`, but in this process, which spares the start-up. Returns standard output."""
+
+    def command(*arguments):
+        monkeypatch.chdir(tmp_path)
+        capsys.readouterr()
+        app(list(map(str, arguments)), standalone_mode=False)
+        return capsys.readouterr().out
+
+    log = logging.getLogger("hmmrec")
+    monkeypatch.setattr(log, "handlers", [])
+    yield command
+    log.setLevel(logging.NOTSET)

@@ -44,7 +44,9 @@ def read_folder(root: Path, transcripts: bool, signs: bool | None = None) -> lis
         from hmmrec.corpus.pages.reading import pages_on_disk
 
         pages = pages_on_disk(documents, root)
-        if any(page.document for page, _ in pages) or not (images or recordings):
+        if any(page.document for page, _ in pages) or (
+            pages and not any(own.transcribed for own in images + recordings)
+        ):
             return _with_images(pages, images, root, transcripts)
     if signs is None:
         signs = not images or sum(own.transcribed for own in recordings) > sum(own.transcribed for own in images)

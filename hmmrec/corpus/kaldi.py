@@ -46,7 +46,7 @@ def read_scp(path: Path) -> Iterator[tuple[str, Path, str]]:
     """Kaldi's relative paths start where its recipe runs: at the file's own folder, one above it, or here."""
     roots = [path.parent, *path.absolute().parents[1:], Path()]
     for key, value, origin in _rows(path):
-        if value.startswith("|") or value.endswith("|") or value == "-":
+        if re.search(r"^\||\|(:\d+|\[.*)?$|^-$", value):
             raise HmmrecError(f"{origin}: is a command, and commands are never run; list its output files instead")
         file = re.sub(r":\d+$", "", value)
         if not _exists(roots[0] / file):
@@ -61,7 +61,8 @@ def read_matrix(place: Path, origin: str) -> np.ndarray:
     if not _exists(Path(re.sub(r":\d+$", "", str(place)))):
         raise HmmrecError(f"{origin}: there is no file {place}")
     try:
-        return np.array(kaldi_native_io.FloatMatrix.read(_as_file(place)).numpy())
+        matrix = kaldi_native_io.FloatMatrix.read(_as_file(place))
+        return np.array(matrix.numpy())  # a copy: the view dies with the matrix
     except (RuntimeError, ValueError, MemoryError) as error:
         raise HmmrecError(f"{origin}: {place} is not a Kaldi matrix") from error
 

@@ -114,6 +114,8 @@ def _new(page: Page, lines: list[tuple[Utterance, Outcome]], writer: Any) -> tup
         for line, outcome in lines
     ]
     usable = [(line, outcome) for line, outcome in usable if len(line.polygon) > 2]
+    if not usable:
+        raise LineError("no line of the page has an outline")
     layouts = [line._replace(polygon=scale * line.polygon, baseline=scale * line.baseline) for line, _ in usable]
     root, elements = writer.new_document(Layout(page.image_name, size, None, layouts))
     return root, [(element, _scaled(outcome, scale)) for element, (_, outcome) in zip(elements, usable)]

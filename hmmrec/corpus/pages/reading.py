@@ -84,7 +84,7 @@ def _pages(
             layout = layout_of(root, form)
         except (HmmrecError, ValueError) as error:
             reason = str(error) if isinstance(error, HmmrecError) else f"{member} cannot be used: {error}"
-            page = Page(name, None, "page", None, "", None)
+            page = Page(name, None, "page", images.of(member, ""), "", None)
             cut, origin = (
                 Cut(page, LineLayout("", 0, NO_POINTS, NO_POINTS, fault=reason)),
                 re.match(r".*?:\d+(?=: )", reason),
