@@ -1,4 +1,4 @@
-"""Pages against lines: cremma18's two pages from XML, their cost, paragraphs, and spreading saintgall's running text."""
+"""Pages against lines: cremma18's two pages from XML, their cost, paragraphs, and saintgall's running text."""
 
 import argparse
 import tempfile

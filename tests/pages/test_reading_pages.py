@@ -70,7 +70,7 @@ def test_the_map_of_a_line_is_inverted_and_flattens_its_baseline(seed):
     chance, angle = np.random.default_rng(seed), seed * np.pi / 3
     turn = np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
     baseline = np.column_stack([np.linspace(0, 900, 5), chance.uniform(-20, 20, 5)])
-    strip = Strip.of(np.vstack([baseline - (0, 60), baseline[::-1] + (0, 20)]) @ turn, baseline @ turn)
+    strip = Strip.of(np.vstack([baseline - (0, 60), np.add(baseline[::-1], (0, 20))]) @ turn, baseline @ turn)
     flat, points = strip.from_page(baseline @ turn), chance.uniform(0, 900, (20, 2))
     assert flat[:, 1] == pytest.approx([84] * 5, abs=1.5) and (np.diff(flat[:, 0]) > 0).all()
     np.testing.assert_allclose(strip.to_page(strip.from_page(points)), points)

@@ -42,7 +42,7 @@ def prepared(name, data, part):
 def test_ifn_enit(lines, tmp_path):
     for name in "ab":
         for number, line in enumerate(lines):
-            label = f"COM: made up\r\nBDR: begin data record\r\nLBL: ZIP:{1000 + number};AW1:{line.text};AW2:aaA|;QUA:YB1;ADD:P1\r\n"
+            label = f"COM: made up\r\nLBL: ZIP:{1000 + number};AW1:{line.text};AW2:aaA|;QUA:YB1;ADD:P1\r\n"
             put(tmp_path / f"set_{name}" / "tru" / f"{name}e07_{number:03}.tru", label.encode("cp1256", "ignore"))
             put(tmp_path / f"set_{name}" / "tif" / f"{name}e07_{number:03}.tif", Image.open(line.path))
     assert "right postcodes: 100.00%" in recipe("ifn-enit", tmp_path, TRAIN="a", TEST="b")
