@@ -91,6 +91,11 @@ def safe_name(name: str) -> str:
     return _UNSAFE_IN_A_NAME.sub(lambda odd: "".join(f"%{byte:02X}" for byte in odd[0].encode(errors="replace")), name)
 
 
+def safe_path(name: str) -> Path:
+    """Below any folder, with a part for each part of the name. Those that no file can have are written as in a URL."""
+    return Path(*(safe_name(part) if regex.search(r"^\.|[\\:\x00]", part) else part for part in name.split("/")))
+
+
 def stamp(path: Path) -> tuple[str, int, int] | None:
     """Changes when the file does."""
     with suppress(OSError, ValueError):

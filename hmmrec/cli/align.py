@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from hmmrec.cli.results import FormatOption, chosen_format, write_results
-from hmmrec.cli.shared import Corpus, Jobs, ModelFolder, Output, Overwrite
+from hmmrec.cli.results import Destination, FormatOption, chosen, write_results
+from hmmrec.cli.shared import Corpus, Jobs, ModelFolder, Overwrite
+from hmmrec.corpus.utterance import check_not_input
 
 
 class Level(StrEnum):
@@ -25,7 +26,7 @@ def align(
         ),
     ] = None,
     form: FormatOption = None,
-    output: Output = None,
+    out: Destination = None,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
 ) -> None:
@@ -35,6 +36,7 @@ def align(
     recognizer = hmmrec.load(model)
     signs = recognizer.model.inventory.signs
     lines = hmmrec.lines_to_read([corpus], signs, jobs) if text else hmmrec.read_corpus(corpus, signs=signs)
-    form = chosen_format(form, lines, output, signs)
+    form, output = chosen(form, lines, out, signs)
+    check_not_input(output, [], text)
     lines = hmmrec.spread_text(recognizer, lines, text, jobs) if text else lines
     write_results(lines, recognizer.align_corpus(lines, jobs), form, output, overwrite, True, level=level.value)

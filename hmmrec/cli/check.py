@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from hmmrec.cli.shared import Jobs, Output, Overwrite
+from hmmrec.corpus.utterance import check_not_input
 from hmmrec.errors import HmmrecError
 from hmmrec.files import text_output
 
@@ -31,6 +32,7 @@ def check(
 
             loaded = load_model(model)
         lines, faults, notes = check_corpora(corpora, jobs)
+        check_not_input(output, lines, *corpora)
         for finding in (*faults, *(note.replace(": ", ": note: ", 1) for note in notes)):
             log.warning("%s", finding) if model else print(finding, file=file)
         if model:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from hmmrec.cli.results import Format, FormatOption, chosen_format, write_results
-from hmmrec.cli.shared import Inputs, Jobs, LanguageModel, ModelFolder, Output, Overwrite
+from hmmrec.cli.results import Destination, Format, FormatOption, chosen, write_results
+from hmmrec.cli.shared import Inputs, Jobs, LanguageModel, ModelFolder, Overwrite
 from hmmrec.errors import HmmrecError
 
 
@@ -39,7 +39,7 @@ def decode(
     sentences: Annotated[int | None, typer.Option(metavar="N", help="A seq2seq model's beam; 1 is greedy.")] = None,
     hmm_weight: Annotated[float | None, typer.Option(help="The HMM's share in a seq2seq model, from 0 to 1.")] = None,
     adapt: Annotated[bool, typer.Option(help="Decode a named writer's lines again, fitted to the model.")] = True,
-    output: Output = None,
+    out: Destination = None,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
 ) -> None:
@@ -56,7 +56,7 @@ def decode(
     search = {name: value for name, value in search.items() if value is not None}
     recognizer = load(model, lm=lm, lexicon=lexicon, search=search, rescore=rescore, entries=entries.value)
     lines = lines_to_read(inputs, signs := recognizer.model.inventory.signs, jobs)
-    form = chosen_format(form, lines, output, signs)
+    form, output = chosen(form, lines, out, signs)
     if nbest and form not in (Format.tsv, Format.csv, Format.json):
         raise HmmrecError("--nbest goes with the formats tsv, csv and json")
     detail: Detail = "lattice" if nbest or lattices else "text" if form in (Format.tsv, Format.kaldi) else "confidence"

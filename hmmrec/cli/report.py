@@ -21,7 +21,7 @@ def report(
 ) -> None:
     """Read a transcribed corpus, and write one HTML page about the errors."""
     from hmmrec.corpus.reading import read_corpus, read_transcripts
-    from hmmrec.corpus.utterance import Skipped
+    from hmmrec.corpus.utterance import Skipped, check_not_input
     from hmmrec.model.folder import holds_model
     from hmmrec.recognizer.recognizer import Recognizer, load
     from hmmrec.report.page import write_report
@@ -30,6 +30,7 @@ def report(
         recognizer, skipped = load(model), Skipped()
         systems: dict[str, Recognizer | Mapping[str, str]] = {model.resolve().name: recognizer}
         lines = read_corpus(corpus, signs=recognizer.model.inventory.signs)
+        check_not_input(output, lines, against)
         for line in lines:
             if line.fault or not line.text:
                 skipped.add(line, line.fault or "the transcript is empty")

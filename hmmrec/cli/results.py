@@ -1,5 +1,6 @@
 """Where `decode` and `align` put their results, and in which form."""
 
+import os
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hmmrec.corpus.utterance import Utterance, passed_on, successes
+from hmmrec.corpus.utterance import Utterance, check_not_input, passed_on, successes
 from hmmrec.errors import HmmrecError, LineError
 from hmmrec.files import text_output
 
@@ -36,19 +37,25 @@ FormatOption = Annotated[
     typer.Option(
         "--format",
         case_sensitive=False,
-        help="From xml, a page's own form, on: a file a page.  [default: tsv; xml for pages and a folder]",
+        help="xml is a page's own form.  [default: tsv; xml for pages and a folder]",
     ),
 ]
 
 
-def chosen_format(form: Format | None, lines: Sequence[Utterance], output: Path | None, signs: bool) -> Format:
-    to_folder = output is not None and (output.is_dir() or not (output.suffix or output.exists() or str(output) == "-"))
+Destination = Annotated[
+    str | None, typer.Option("--output", "-o", metavar="OUT", help="A file, or a FOLDER/.  [default: standard output]")
+]
+
+
+def chosen(form: Format | None, lines: Sequence[Utterance], out: str | None, signs: bool) -> tuple[Format, Path | None]:
+    output = Path(out) if out and out != "-" else None
+    unmade = output and not (output.suffix or output.exists()) and any(line.cut for line in lines)
     form = form or (
-        Format.xml if to_folder and ((output and output.is_dir()) or any(line.cut for line in lines)) else Format.tsv
+        Format.xml if output and (unmade or output.is_dir() or str(out).endswith(("/", os.sep))) else Format.tsv
     )
     if form.is_paged and (signs or output is None):
         raise HmmrecError("a recording has no page" if signs else f"--format {form} needs a folder: -o FOLDER")
-    return form
+    return form, output
 
 
 def write_results(
@@ -70,13 +77,7 @@ def write_results(
         assert output is not None
         named = (None if aligned and isinstance(own, LineError) else own for own in passed_on(lines, outcomes, verb))
         return write_pages(lines, named, output, form.value, overwrite=overwrite, images=aligned)
-    inputs = (
-        {line.origin.rpartition(":")[0] for line in lines[:: 1 + len(lines) // 100]}
-        if output and output.exists()
-        else ()
-    )
-    if output and any(Path(name).is_file() and output.samefile(name) for name in inputs):
-        raise HmmrecError(f"{output} is an input, and inputs are never changed")
+    check_not_input(output, lines)
     with text_output(output, overwrite) as file:
         file.write((writer := Rows(form.value, **rows)).header)
         file.writelines(writer(line.id, reading) for line, reading in successes(lines, outcomes, verb))

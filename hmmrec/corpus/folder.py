@@ -57,8 +57,8 @@ def _with_images(
     pages: "list[tuple[Page, list[Utterance]]]", images: "list[_Found]", root: Path, transcripts: bool
 ) -> list[Utterance]:
     """And the images that no XML file names; where transcripts are wanted, only those that have one."""
-    used = {page.image.path for page, _ in pages if page.image}
-    others = [own for own in images if Path(os.path.abspath(own.path)) not in used or own.transcribed]
+    used = {page.image.path.with_suffix("") for page, _ in pages if page.image}
+    others = [own for own in images if Path(os.path.abspath(own.path)).with_suffix("") not in used or own.transcribed]
     own_lines = [_utterance(own, root, transcripts) for own in others if own.transcribed or not transcripts]
     cut_already = {Path(os.path.abspath(own.path)) for own in images if own.transcribed}
     return [

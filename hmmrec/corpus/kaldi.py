@@ -31,9 +31,9 @@ def read_data_folder(listing: Path, transcripts: bool) -> list[Utterance]:
         {key: (value, origin) for key, value, origin in _rows(path)} if wanted and path.is_file() else {}
         for path, wanted in ((folder / "text", transcripts), (folder / "utt2spk", True))
     )
-    lines = []
+    lines, seen = [], set(texts)
     for key, path, origin in read_scp(listing):
-        fault = "" if key in texts else f"{folder / 'text'} has no row for it"
+        fault = "" if key in seen else f"{folder / 'text'} has no row for it"
         lines.append(Utterance(key, path, writers.get(key, [""])[0], texts.pop(key, [""])[0], origin, fault))
     unlisted = (
         Utterance(key, Path(), "", text, origin, f"{listing} has no row for it")
@@ -45,7 +45,7 @@ def read_data_folder(listing: Path, transcripts: bool) -> list[Utterance]:
 def read_scp(path: Path) -> Iterator[tuple[str, Path, str]]:
     """Kaldi's relative paths start where its recipe runs: at the file's own folder, one above it, or here."""
     roots = [path.parent, *path.absolute().parents[1:], Path()]
-    for key, value, origin in _rows(path):
+    for key, value, origin in _rows(path, unique=False):
         if re.search(r"^\||\|(:\d+|\[.*)?$|^-$", value):
             raise HmmrecError(f"{origin}: is a command, and commands are never run; list its output files instead")
         file = re.sub(r":\d+$", "", value)
@@ -72,7 +72,7 @@ def read_archive(path: Path) -> Iterator[tuple[str, np.ndarray]]:
 
     try:
         with kaldi_native_io.SequentialFloatMatrixReader(f"ark:{_as_file(path)}") as reader:
-            yield from ((canonical_id(key), np.array(matrix)) for key, matrix in reader)
+            yield from ((_id(key), np.array(matrix)) for key, matrix in reader)
     except (RuntimeError, ValueError, MemoryError) as error:
         raise HmmrecError(f"{path} is not a whole archive of Kaldi matrices") from error
 
@@ -94,16 +94,24 @@ def read_ctm(path: PathLike) -> list[Utterance]:
                 ) from None
             origins.setdefault(name, f"{path}:{number}")
     texts = {name: " ".join(word for _, word in sorted(own, key=lambda pair: pair[0])) for name, own in words.items()}
-    return [Utterance(canonical_id(name), Path(), "", text, origins[name]) for name, text in texts.items()]
+    return [Utterance(_id(name), Path(), "", text, origins[name]) for name, text in texts.items()]
 
 
-def _rows(path: Path) -> Iterator[tuple[str, str, str]]:
+def _rows(path: Path, unique: bool = True) -> Iterator[tuple[str, str, str]]:
     seen: dict[str, int] = {}
     for number, row in enumerate(read_lines(path), 1):
         if fields := row.split(None, 1):
-            if seen.setdefault(key := canonical_id(fields[0]), number) != number:
+            if seen.setdefault(key := _id(fields[0]), number) != number and unique:
                 raise HmmrecError(f"{path}:{number}: the id {key!r} is already used at {path}:{seen[key]}")
             yield key, "".join(fields[1:]).strip(), f"{path}:{number}"
+
+
+def read_text(path: Path) -> list[Utterance]:
+    return [Utterance(key, Path(), "", text, origin) for key, text, origin in _rows(path)]
+
+
+def _id(key: str) -> str:
+    return canonical_id(key.replace("%20", " "))
 
 
 def _exists(path: Path) -> bool:

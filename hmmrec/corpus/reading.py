@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hmmrec.corpus.folder import bare_source, read_folder
 from hmmrec.corpus.images import is_image_name
-from hmmrec.corpus.kaldi import is_ctm, is_data_folder, listing_in, read_ctm, read_data_folder
+from hmmrec.corpus.kaldi import is_ctm, is_data_folder, listing_in, read_ctm, read_data_folder, read_text
 from hmmrec.corpus.phoenix import is_stm, read_stm, root_of_paths
 from hmmrec.corpus.recordings import is_recording_name, is_source_name
 from hmmrec.corpus.table import Table, canonical_id, read_table
@@ -16,6 +16,10 @@ from hmmrec.corpus.tsv import lists_sources, utterances_of
 from hmmrec.corpus.utterance import Utterance
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike
+
+
+class _NoPages(HmmrecError):
+    pass
 
 
 def read_corpus(source: PathLike, transcripts: bool = True, signs: bool | None = None) -> list[Utterance]:
@@ -38,9 +42,11 @@ def read_unchecked(source: PathLike, transcripts: bool = True, signs: bool | Non
     elif _holds_pages(path):
         from hmmrec.corpus.pages.reading import pages_in_zip, pages_on_disk
 
-        pages = pages_in_zip(path) if path.suffix.lower() == ".zip" else pages_on_disk([path], path.parent)
+        pages = (
+            pages_in_zip(path, not transcripts) if path.suffix.lower() == ".zip" else pages_on_disk([path], path.parent)
+        )
         if not pages:
-            raise HmmrecError(f"{path}: holds neither PAGE nor ALTO")
+            raise _NoPages(f"{path}: holds neither PAGE nor ALTO")
         utterances = [line for _, lines in pages for line in lines]
     elif is_source_name(path):
         what = "an image" if is_image_name(path) else "one recording"
@@ -62,7 +68,13 @@ def read_inputs(sources: Iterable[PathLike], signs: bool = False) -> list[Uttera
     bare = {path: bare_source(path) for path in paths if _is_bare(path, signs)}
     names = Counter(line.id for line in bare.values())
     bare |= {path: replace(line, id=path.as_posix()) for path, line in bare.items() if names[line.id] > 1}
-    parts = [[bare[path]] if path in bare else read_corpus(path, False, signs) for path in dict.fromkeys(paths)]
+    parts = []
+    for path in dict.fromkeys(paths):
+        try:
+            parts.append([bare[path]] if path in bare else read_corpus(path, False, signs))
+        except _NoPages:  # `export/*` names its METS file too
+            if not parts and path == paths[-1]:
+                raise
     # `pages/*` names each page's image as well as its XML.
     described = {line.path for part in parts for line in part if line.cut}
     parts = [part for part in parts if part[0].cut or Path(os.path.abspath(part[0].path)) not in described]
@@ -83,6 +95,8 @@ def read_transcripts(source: PathLike | None) -> list[Utterance]:
             return read_data_folder(listing_in(path), True)
         if path.is_dir() or _holds_pages(path):
             return read_corpus(path)
+        if path.name == "text":
+            return read_text(path)
         if is_stm(path) or is_ctm(path):
             return _unique((read_stm if is_stm(path) else read_ctm)(path))
     table, folder = read_table(source), Path(source or "").parent

@@ -10,7 +10,7 @@ from hmmrec.corpus.images import is_image_name
 from hmmrec.errors import LineError
 
 _VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".flv", ".ogv", ".mts")
-_WIDEST = 8192
+_WIDEST, _LARGEST = 8192, 1e15
 
 
 def is_recording_name(name: str | Path) -> bool:
@@ -40,8 +40,10 @@ def load_sequence(given: Any, most_rows: int) -> np.ndarray:
         raise LineError(f"{name} has the shape {array.shape}; the limit is {most_rows} frames of {_WIDEST} numbers")
     with np.errstate(over="ignore"):
         rows = np.array(array, np.float32).reshape(len(array), -1)
-    if len(faulty := np.flatnonzero(~np.isfinite(rows).all(1))):
-        raise LineError(f"{name} has NaN or infinity in {len(faulty)} frames, from frame {faulty[0]} on")
+    if len(faulty := np.flatnonzero(~(np.abs(rows) < _LARGEST).all(1))):
+        raise LineError(
+            f"{name} has NaN, infinity or over {_LARGEST:g} in {len(faulty)} frames, from frame {faulty[0]}"
+        )
     return rows
 
 

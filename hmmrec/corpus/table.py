@@ -20,6 +20,7 @@ _COLUMN_NAMES = {
     "region": ("region", "paragraph"),
     "text": ("text", "transcript", "transcription", "hypothesis", "annotation", "gloss", "glosses"),
 }
+_SECOND_CHOICES = ("folder", "video", "features", "signer", "annotation", "gloss", "glosses")
 _COLUMN_OF = {name: column for column, names in _COLUMN_NAMES.items() for name in names}
 
 
@@ -46,7 +47,11 @@ def read_table(path: PathLike | None) -> Table:
     rows = [Row(f"{name}:{number}", _split(line, separator, f"{name}:{number}")) for number, line in lines]
     tabbed = any("\t" in line for _, line in lines[:20])
     for index, row in enumerate(islice(rows, 10)):
-        columns = [_COLUMN_OF.get(field.lower().replace(" ", "_"), "") for field in row.fields]
+        names = [field.lower().replace(" ", "_") for field in row.fields]
+        taken = {_COLUMN_OF[name] for name in names if name in _COLUMN_OF and name not in _SECOND_CHOICES}
+        columns = [
+            _COLUMN_OF.get(name, "") * (name not in _SECOND_CHOICES or _COLUMN_OF[name] not in taken) for name in names
+        ]
         if "id" in columns and ("path" in columns or "text" in columns):
             for above in rows[:index]:
                 if sum(map(bool, above.fields)) > 1:

@@ -1,6 +1,8 @@
 """The record of one text line, and the account of lines that were left out."""
 
 import logging
+import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -77,3 +79,12 @@ def successes(
 ) -> Iterator[tuple[Utterance, Result]]:
     """The lines that worked, likewise."""
     return ((line, own) for own, line in zip(passed_on(lines, outcomes, verb), lines) if not isinstance(own, LineError))
+
+
+def check_not_input(output: Path | None, lines: Sequence[Utterance], *others: Path | None) -> None:
+    if output is None or not output.is_file():
+        return
+    named = {Path(re.sub(r":\d+$", "", line.origin)) for line in lines} | {line.path for line in lines}
+    named |= {line.path.with_suffix(".gt.txt") for line in lines if line.path.name}
+    if any(path and os.path.isfile(path) and output.samefile(path) for path in (*named, *others)):
+        raise HmmrecError(f"{output} is an input, and inputs are never changed")

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from lxml import etree
 
+from hmmrec.corpus.pages.alto import text_of
 from hmmrec.corpus.pages.records import Layout
-from hmmrec.export.elements import Ids, add, box_of, outline_of, remove, rounded, whole
+from hmmrec.export.elements import Ids, add, box_of, is_same_text, outline_of, remove, rounded, whole
 from hmmrec.recognizer.reading import Reading
 
 _NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
@@ -34,20 +35,32 @@ def new_document(layout: Layout) -> tuple[Any, list[Any]]:
 
 
 def fill(line: Any, reading: Reading, ids: Ids) -> None:
-    remove(line, "String", "SP", "HYP")
+    """Strings that have been aligned and not read keep their spelling, and all else if each is one word."""
+    aligned, strings = (
+        reading.confidence is None and is_same_text(text_of(line), reading.text),
+        line.findall("{*}String"),
+    )
+    spellings = text_of(line).split()
+    if not (aligned and len(spellings) == len(reading.words)):
+        spellings = [word.text for word in reading.words]
+    if not (aligned and len(strings) == len(reading.words) == len(text_of(line).split())):
+        remove(line, "String", "SP", "HYP")
+        strings = []
+        for number, (word, spelling) in enumerate(zip(reading.words, spellings), 1):
+            if strings:
+                add(line, "SP")
+            name = ids(f"{line.get('ID', '')}_w{number}")
+            strings.append(add(line, "String", ID=name, CONTENT=spelling, WC=rounded(word.confidence)))
     if not reading.words:  # a line must have a string
         add(line, "String", CONTENT=reading.text, **{name: line.get(name) for name in _BOX})
-    outlines = etree.QName(line).namespace == _NAMESPACE
-    for number, (word, chars) in enumerate(reading.spelled(), 1):
-        if number > 1:
-            add(line, "SP")
-        name, corners = ids(f"{line.get('ID', '')}_w{number}"), outline_of(word)
-        string = add(line, "String", ID=name, CONTENT=word.text, WC=rounded(word.confidence), **_box(corners))
-        if outlines:
-            _shape(string, corners)
-            for place, char in enumerate(chars, 1):
-                own, sure = outline_of(char), rounded(char.confidence)
-                _shape(add(string, "Glyph", ID=ids(f"{name}_g{place}"), CONTENT=char.text, GC=sure, **_box(own)), own)
+    for string, (word, chars) in zip(strings, reading.spelled()):
+        string.attrib.update({name: str(value) for name, value in _box(outline_of(word)).items()})
+        if etree.QName(line).namespace == _NAMESPACE:
+            remove(string, "Shape", "Glyph")
+            _shape(string, outline_of(word))
+            for char in chars:
+                own = outline_of(char)
+                _shape(add(string, "Glyph", CONTENT=char.text, GC=rounded(char.confidence), **_box(own)), own)
 
 
 def finish(lines: list[Any]) -> None:
@@ -60,7 +73,7 @@ def _box(points: np.ndarray) -> dict[str, Any]:
 
 
 def _shape(parent: Any, points: np.ndarray) -> None:
-    add(add(parent, "Shape"), "Polygon", POINTS=_listed(points))
+    add(add(parent, "Shape", 0), "Polygon", POINTS=_listed(points))
 
 
 def _listed(points: np.ndarray) -> str:

@@ -1,16 +1,18 @@
 """From one form of a corpus to another."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
 from hmmrec.corpus import kaldi
+from hmmrec.corpus.images import opened
 from hmmrec.corpus.reading import read_corpus, read_transcripts
 from hmmrec.corpus.recordings import is_recording, load_sequence
 from hmmrec.corpus.table import read_table
-from hmmrec.corpus.utterance import Utterance, successes
+from hmmrec.corpus.utterance import Utterance, passed_on, successes
 from hmmrec.errors import HmmrecError, LineError
 from hmmrec.export import corpora
 from hmmrec.export.pages import write_pages
@@ -26,22 +28,15 @@ _MOST_FRAMES = 1 << 24
 
 def convert(source: Path, target: Path, form: str, model: Model | None, overwrite: bool, jobs: int | None) -> None:
     """With a `model`, the lines' features take the place of their images."""
-    if target.resolve() == source.resolve():
-        raise HmmrecError(f"{target} is the input, and inputs are never changed")
+    if source.resolve().is_relative_to(target.resolve()):
+        raise HmmrecError(f"{target} is or holds the input, and inputs are never changed")
     if form == "ctm" or kaldi.is_ctm(source):
         return _convert_words(source, target, form, overwrite)
     if form in ("page", "alto", "hocr"):
-        lines = read_corpus(source)
-        return write_pages(
-            lines, (Reading(line.text) for line in lines), target, form, overwrite=overwrite, images=True
-        )
-    files = (
-        target
-        if form == "folder"
-        else target / "lines"
-        if form == "kaldi"
-        else target.with_name(f"{target.stem}-lines")
-    )
+        lines = _sound(read_corpus(source))
+        outcomes = passed_on(lines, _outcomes(_as_reading, lines, jobs), "converted")
+        return write_pages(lines, outcomes, target, form, overwrite=overwrite, images=True)
+    files = {"folder": target, "kaldi": target / "lines"}.get(form) or target.with_name(f"{target.stem}-lines")
     if form in ("tsv", "csv"):
         check_file_output(target, overwrite)
     if not overwrite and any((folder := files if form in ("tsv", "csv") else target).glob("*")):
@@ -54,8 +49,8 @@ def convert(source: Path, target: Path, form: str, model: Model | None, overwrit
     lines, in_archives = _lines_of(source)
 
     def prepared(line: Utterance) -> tuple[Utterance, np.ndarray | None]:
-        if line.fault and not line.path.name:
-            raise LineError(line.fault)
+        if not (in_archives or line.path.exists()):
+            raise LineError(f"there is no file {line.path}")
         features = None
         if in_archives:
             features = kaldi.read_matrix(line.path, line.origin)
@@ -66,7 +61,8 @@ def convert(source: Path, target: Path, form: str, model: Model | None, overwrit
         apart = form != "kaldi" or in_archives
         return corpora.as_file(line, files, features if apart else None, copy=form == "folder"), features
 
-    _write(_each(prepared, lines, jobs), target, form, overwrite)
+    done = successes(lines, _outcomes(prepared, _sound(lines), jobs), "converted")
+    _write((own for _, own in done), target, form, overwrite)
 
 
 def _write(lines: Iterator[tuple[Utterance, np.ndarray | None]], target: Path, form: str, overwrite: bool) -> None:
@@ -89,15 +85,27 @@ def _lines_of(source: Path) -> tuple[list[Utterance], bool]:
     return kaldi.read_data_folder(listing, True), listing.name == "feats.scp"
 
 
-def _each(function: Callable[[Utterance], Result], lines: Sequence[Utterance], jobs: int | None) -> Iterator[Result]:
+def _sound(lines: list[Utterance]) -> list[Utterance]:
+    """It is no fault of a corpus to have no transcripts at all."""
+    return lines if any(line.text for line in lines) else [replace(line, fault="") for line in lines]
+
+
+def _as_reading(line: Utterance) -> Reading:
+    with opened(line.source):
+        return Reading(line.text)
+
+
+def _outcomes(
+    function: Callable[[Utterance], Result], lines: Sequence[Utterance], jobs: int | None
+) -> Iterator[Result | LineError]:
     def outcome(line: Utterance) -> Result | LineError:
         try:
-            return function(line)
+            return LineError(line.fault) if line.fault else function(line)
         except LineError as error:
             return error
 
     with Executor(jobs) as executor:
-        yield from (result for _, result in successes(lines, executor.map(outcome, lines, "converting"), "converted"))
+        yield from executor.map(outcome, lines, "converting")
 
 
 def _convert_words(source: Path, target: Path, form: str, overwrite: bool) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from hmmrec.corpus.utterance import Utterance
 from hmmrec.export.rows import csv_row, kaldi_id, tsv_row
-from hmmrec.files import replacing, safe_name, text_output
+from hmmrec.files import replacing, safe_path, text_output
 
 
 def as_file(line: Utterance, folder: Path, features: np.ndarray | None = None, copy: bool = False) -> Utterance:
@@ -22,8 +22,8 @@ def as_file(line: Utterance, folder: Path, features: np.ndarray | None = None, c
         line.cut and line.cut.picture(),
         ".npy" if features is not None else ".png" if line.cut else line.path.suffix,
     )
-    folder.mkdir(parents=True, exist_ok=True)
-    with replacing(path := folder / (safe_name(line.id) + suffix)) as scratch:
+    (path := folder / safe_path(line.id + suffix)).parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as scratch:
         if features is not None:
             np.save(scratch, features)
         elif picture:

@@ -10,6 +10,7 @@ from lxml import etree
 
 from hmmrec.corpus.pages.records import rectangle
 from hmmrec.recognizer.reading import Span
+from hmmrec.text.normalisation import Normalisation
 
 _NOT_XML = regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -40,6 +41,12 @@ class Ids:
         name = next(own for n in count() if (own := f"{wanted}_{n}" if n else wanted) not in self._taken)
         self._taken.add(name)
         return name
+
+
+def is_same_text(written: str, aligned: str) -> bool:
+    """Under any model's normalisation."""
+    loosely = Normalisation("NFKC", vowel_marks=False)
+    return loosely(written) == loosely(aligned)
 
 
 def outline_of(span: Span) -> np.ndarray:

@@ -10,12 +10,10 @@ from lxml import etree
 from hmmrec.corpus.pages.documents import name_of
 from hmmrec.corpus.pages.page_xml import text_of
 from hmmrec.corpus.pages.records import Layout, rectangle
-from hmmrec.export.elements import Ids, add, box_of, outline_of, remove, rounded, whole
+from hmmrec.export.elements import Ids, add, box_of, is_same_text, outline_of, remove, rounded, whole
 from hmmrec.recognizer.reading import Reading
-from hmmrec.text.normalisation import Normalisation
 
 _NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
-_LOOSELY = Normalisation("NFKC", vowel_marks=False)
 _BEFORE_WORDS = ("AlternativeImage", "Coords", "Baseline")
 
 
@@ -44,7 +42,7 @@ def fill(line: Any, reading: Reading, ids: Ids) -> None:
     """A line's own text stays if it has been aligned and not read."""
     remove(line, "Word")
     at = 1 + max((place for place, child in enumerate(line) if name_of(child) in _BEFORE_WORDS), default=-1)
-    if reading.confidence is not None or not reading.text or _differs(line, reading):
+    if reading.confidence is not None or not reading.text or not is_same_text(text_of(line), reading.text):
         remove(line, "TextEquiv")
         _text(line, reading.text, reading.confidence, at)
     for number, (word, chars) in enumerate(reading.spelled()):
@@ -65,10 +63,6 @@ def finish(lines: list[Any]) -> None:
             at = region.index(old)
             remove(region, "TextEquiv")
             _text(region, text, None, at)
-
-
-def _differs(line: Any, reading: Reading) -> bool:
-    return _LOOSELY(text_of(line)) != _LOOSELY(reading.text)
 
 
 def _points(parent: Any, name: str, points: np.ndarray) -> None:

@@ -12,13 +12,13 @@ from lxml import etree
 from hmmrec.corpus.pages.cut import image_bytes, image_pixels
 from hmmrec.corpus.pages.documents import NO_POINTS, parse
 from hmmrec.corpus.pages.members import Member
-from hmmrec.corpus.pages.reading import layout_of
+from hmmrec.corpus.pages.reading import NO_LINES, layout_of
 from hmmrec.corpus.pages.records import Layout, LineLayout, Page, rectangle
 from hmmrec.corpus.utterance import Utterance
 from hmmrec.errors import HmmrecError, LineError
 from hmmrec.export import alto, hocr, page_xml
 from hmmrec.export.elements import Ids
-from hmmrec.files import PathLike, check_output, replacing, safe_name
+from hmmrec.files import PathLike, check_output, replacing, safe_path
 from hmmrec.recognizer.reading import Reading
 
 _WRITERS: dict[str, Any] = {"page": page_xml, "alto": alto, "hocr": hocr}
@@ -43,12 +43,7 @@ def write_pages(
         raise HmmrecError(f"form must be one of xml, {', '.join(_WRITERS)}, not {form!r}")
     pages = [line.cut.page if line.cut else _page_of(line) for line in lines]
     suffix = ".hocr" if form == "hocr" else ".xml"
-    paths = {
-        page: Path(
-            folder, *(part if page.document else safe_name(part) for part in (page.name + suffix).split("/") if part)
-        )
-        for page in pages
-    }
+    paths = {page: Path(folder, safe_path(page.name + suffix)) for page in pages}
     _check_paths(paths, overwrite)
     due, arrived = Counter(pages), defaultdict[Page, list[tuple[Utterance, Outcome]]](list)
     for outcome, line, page in zip(outcomes, lines, pages, strict=True):
@@ -63,10 +58,10 @@ def _page_of(line: Utterance) -> Page:
 
 
 def _check_paths(paths: dict[Page, Path], overwrite: bool) -> None:
-    inputs = {page.document.path.resolve() for page in paths if page.document}
-    ((name, times),) = Counter(str(path).lower() for path in paths.values()).most_common(1)
-    if times > 1:
-        raise HmmrecError(f"{times} pages would be written to {name}; name their common folder as the input")
+    inputs = {own.path.resolve() for page in paths for own in (page.document, page.image) if own}
+    for name, times in Counter(str(path).lower() for path in paths.values()).items():
+        if times > 1:
+            raise HmmrecError(f"{times} pages would be written to {name}; name their common folder as the input")
     for path in paths.values():
         if path.resolve() in inputs:
             raise HmmrecError(f"{path} is an input, and inputs are never changed; choose another folder")
@@ -77,7 +72,9 @@ def _check_paths(paths: dict[Page, Path], overwrite: bool) -> None:
 def _write(page: Page, lines: list[tuple[Utterance, Outcome]], path: Path, form: str, images: bool) -> None:
     writer, kept = _WRITERS[form], page.document is not None and form == page.form
     filled: list[tuple[Any, Outcome]]
-    if page.document and kept:
+    if page.document and kept and lines[0][0].cut and lines[0][0].cut.line.fault == NO_LINES:
+        root, filled = parse(page.document), []
+    elif page.document and kept:
         root = parse(page.document)
         found = layout_of(root, page.form).lines
         filled = [
@@ -86,6 +83,8 @@ def _write(page: Page, lines: list[tuple[Utterance, Outcome]], path: Path, form:
             if line.cut and outcome is not None
         ]
     else:
+        if images and page.image:  # images in several folders may have one name
+            page = replace(page, image_name=path.stem + page.image.place.suffix)
         root, filled = _new(page, lines, writer)
     ids = Ids(root.xpath("//@id | //@ID"))
     for element, outcome in filled:
@@ -96,11 +95,20 @@ def _write(page: Page, lines: list[tuple[Utterance, Outcome]], path: Path, form:
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as scratch:
         scratch.write_bytes(etree.tostring(root.getroottree(), encoding="UTF-8", xml_declaration=True) + b"\n")
-    if images and page.image and not (beside := path.with_name(page.image.place.name)).exists():
-        with replacing(beside) as scratch:
-            scratch.write_bytes(image_bytes(page.image)) if page.image.inside else scratch.symlink_to(
-                page.image.path.resolve()
-            )
+    if images and page.image:
+        _put_image(page.image, path.with_name(page.image.place.name if kept else page.image_name))
+
+
+def _put_image(image: Member, path: Path) -> None:
+    if path.exists():
+        if (image.inside or not path.samefile(image.path)) and path.read_bytes() != image_bytes(image):
+            raise HmmrecError(f"{path} exists, and is another image than {image}; choose another folder")
+        return
+    with replacing(path) as scratch:
+        if image.inside:
+            scratch.write_bytes(image_bytes(image))
+        else:
+            scratch.symlink_to(image.path.resolve())
 
 
 def _new(page: Page, lines: list[tuple[Utterance, Outcome]], writer: Any) -> tuple[Any, list[tuple[Any, Outcome]]]:
@@ -110,7 +118,10 @@ def _new(page: Page, lines: list[tuple[Utterance, Outcome]], writer: Any) -> tup
     assert size is not None
     whole = LineLayout("l1", 0, rectangle(0, size[0], 0, size[1]) / scale, NO_POINTS)
     usable = [
-        (line.cut.line if line.cut else whole, Reading(line.text) if outcome is None else outcome)
+        (
+            line.cut.line if line.cut else whole,
+            Reading(line.cut.line.text if line.cut else line.text) if outcome is None else outcome,
+        )
         for line, outcome in lines
     ]
     usable = [(line, outcome) for line, outcome in usable if len(line.polygon) > 2]

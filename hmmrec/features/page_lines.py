@@ -17,6 +17,7 @@ _LONGEST_PAGE = 12  # times its height; anything longer is one line
 _FAINTEST_LINE, _WHOLE_LINE = 0.06, 0.35  # of a usual line's ink
 _SURELY_A_PAGE, _MOST_MARKS = 7, 300  # lines; and marks that a large image of one line may have
 _CLEAR = 0.15  # of a line's ink, between it and the next
+_SURELY_TURNED = 4  # lines that run down the image
 _OVERLAP = 0.12  # of the distance between lines, for ascenders and descenders
 
 
@@ -43,6 +44,8 @@ def find_lines(source: ImageLike) -> FoundLines | None:
         if lines := _lines_of(ink, height, image.factor):
             return FoundLines((image.width, image.height), lines)
         marks = max(marks, count)
+    if large and marks > 10 * _SURELY_TURNED and len(_lines_of(ink.T, 0, 1)) >= _SURELY_TURNED:
+        raise LineError("the image seems to be a page that lies on its side; turn it upright")
     if large and marks > _MOST_MARKS:
         raise LineError("the image seems to be a page, but its lines cannot be found; bring them as PAGE or ALTO")
     return None

@@ -38,9 +38,10 @@ class Blstm(nn.Module):
         )
 
     def forward(self, steps: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
-        steps = steps.transpose(0, 1)
+        steps = (steps.float() if steps.is_cuda else steps).transpose(0, 1)
         for layer in self.layers:
-            steps = layer(self.dropout(steps))[0] + 0.5 * steps
+            with torch.autocast("cuda", enabled=False):  # cuDNN would take float16, whose small gradients vanish
+                steps = layer(self.dropout(steps))[0] + 0.5 * steps
         return steps.transpose(0, 1)
 
 

@@ -73,6 +73,8 @@ class Recognizer:
         self.model, self.search, self._chosen = model, model.search.updated(search or {}), search or {}
         if model.translator and (lm is not None or lexicon is not None):
             raise HmmrecError("a seq2seq model takes no other LM or lexicon; it can rescore with an LM")
+        if not model.translator and self._chosen.keys() & {"sentences", "hmm_weight"}:
+            raise HmmrecError("sentences and hmm_weight are options of a seq2seq model")
         self._graph = None if lm is None else arpa_graph(model, lm, lexicon)
         listed = lm is None and lexicon is not None and read_lexicon(lexicon, model.normalisation)
         self._list = WordList(model, listed, entries) if listed else None

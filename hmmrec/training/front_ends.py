@@ -57,6 +57,9 @@ def fit_sequences(run: Run, video: ClipReader | None) -> SequenceFrontEnd:
     ((width, _),) = Counter(rows.shape[1] for _, rows in found).most_common(1)
     rows_a_gloss, parts = zip(*(own for own in found if own[1].shape[1] == width))
     rows, rate = np.concatenate(parts), options.frames_per_gloss / float(np.median(rows_a_gloss))
+    low, high = np.percentile(rows[:: 1 + len(rows) // 5000], [2, 98], axis=0).astype(np.float32)
+    reach = np.where(high > low, high - low, (high - low).max() or np.inf)
+    rows = rows.clip(low - reach, high + reach)  # a tracker's wild values must not set the scale
     mean = rows.mean(0, float).astype(np.float32)
     return SequenceFrontEnd(options, rate, mean, _whitening(rows - mean, options.components), video)
 

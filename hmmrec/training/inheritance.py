@@ -15,13 +15,12 @@ from hmmrec.training.lines import Transcribed
 # What a starting model has already settled: always, and if it is adapted rather than just lending its alignments.
 _SETTLED = (
     *("direction", "text", "features.frames_per_letter", "hmm.states", "hmm.frames_per_state", "sequences"),
-    *(f"video.{name}" for name in ("size", "crop", "step", "width", "weights", "rounds")),
+    *(f"video.{name}" for name in ("size", "crop", "step", "width")),
 )
 _SETTLED_IF_ADAPTED = (
     "features",
     "network",
     "neural.tandem",
-    "neural.frames_per_state",
     *(f"hmm.{name}" for name in ("context", "questions", "classes", "leaves", "components")),
     *(f"transforms.{name}" for name in ("lda", "splice", "splice_step", "dimensions")),
 )
@@ -58,11 +57,12 @@ def _handed_down(start: Model) -> dict[str, Any]:
         "direction": start.inventory.direction,
         "text": start.normalisation,
         "sequences" if signs else "features": start.front_end.options,
-        "transforms": {"cmllr": start.second_pass},
+        "transforms": {"cmllr": start.second_pass} if start.hmm_kind != "hybrid" else {},
         "lm": {"order": language.ngrams.order}
         if signs
         else {"spell": language.unit == "char" or bool(language.spelling)},
         "network": start.network.options if start.network else {},
+        "neural": {"tandem": start.network.output} if start.network and start.hmm_kind == "tandem" else {},
         "video": asdict(start.video.options) if start.video else {},
         "seq2seq": asdict(start.translator.options) if start.translator else {},
     }

@@ -59,7 +59,7 @@ def _network_stages(job: Job) -> Stages:
     if job.start is None:
         return _first_model_stages(job) | {"network": networks.train}
     reused = job.start.network and job.start.network.options == job.config.network and job.config.kind == "tandem"
-    reused = reused and job.start.front_end.options == job.config.features
+    reused = reused and job.start.front_end.options == (job.config.sequences if job.signs else job.config.features)
     return {"starting model": borrowing.grown_start, "network": None if reused else networks.train}
 
 

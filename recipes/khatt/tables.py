@@ -78,12 +78,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--epochs", type=float, default=6, help="of each network in the second table")
+    parser.add_argument("--epochs", type=float, default=4, help="of each network in the second table")
     parser.add_argument(
         "--only", nargs="+", choices=systems(1), help="train just these, so that runs can share the work"
     )
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
 
     def cells(name):
         return "{wer:.2f} | {cer:.2f} | {minutes:.1f}".format(**measured(name, options))

@@ -121,3 +121,12 @@ def test_damaged_rows_give_only_our_errors(name, sound, tmp_path):
         with suppress(hmmrec.HmmrecError):
             read += len(read_transcripts(tmp_path if name.endswith("scp") else tmp_path / name))
     assert read
+
+
+def test_a_faulty_row_is_named_and_notes_are_no_transcripts(corpora, call, tmp_path, caplog):
+    image = corpora / "dev" / "000000.png"
+    (tmp_path / "a.csv").write_text(
+        f"id,path,text,annotation\na,{image},one,faded\nb,{image},one, two,x\nc,absent.png,x,\n"
+    )
+    call("convert", "a.csv", "b.tsv")
+    assert [line.text for line in hmmrec.read_corpus(tmp_path / "b.tsv")] == ["one"] and "skipped 2 of 3" in caplog.text

@@ -97,6 +97,9 @@ def test_inputs_and_other_files_are_never_replaced(written, model, export, corpo
             call("decode", model, export, *arguments)
     with pytest.raises(hmmrec.HmmrecError, match="is an input"):
         call("decode", model, written[0], "-o", written[0], "--overwrite")
+    for command in (("check", export), ("report", model, export)):
+        with pytest.raises(hmmrec.HmmrecError, match="is an input"):
+            call(*command, "-o", written[0], "--overwrite")
     assert [path.read_bytes() for path in written] == before
 
 
@@ -109,3 +112,19 @@ def test_a_stopped_run_leaves_no_half_written_page(export, tmp_path, monkeypatch
     with pytest.raises(KeyboardInterrupt):
         hmmrec.write_pages(hmmrec.read_corpus(export), [None] * 6, tmp_path / "out")
     assert not [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
+
+
+def test_images_of_one_name_stay_with_their_transcripts(corpora, call, tmp_path):
+    (tmp_path / "a.tsv").write_text("".join(f"{part}\t{corpora}/{part}/000000.png\t\tx\n" for part in ("dev", "test")))
+    call("convert", "a.tsv", "out", "--format", "page")
+    assert [line.path.resolve().parent.name for line in hmmrec.read_corpus(tmp_path / "out")] == ["dev", "test"]
+
+
+def test_aligning_alto_keeps_its_spelling_and_hyphens(page, export, model, call, tmp_path):
+    source = alto_xml(page[1], [text + "\u200f" for text in TEXTS]).replace(
+        "</TextLine>", '<HYP CONTENT="\xad"/></TextLine>'
+    )
+    (export / "page" / "scan.xml").write_text(source, "utf-8")
+    call("align", model, export, "-o", "out.v2/")
+    assert [line.text for line in hmmrec.read_corpus(tmp_path / "out.v2")] == [text + "\u200f\xad" for text in TEXTS]
+    assert (tmp_path / "out.v2" / "page" / "scan.xml").read_text("utf-8").count("<HYP") == 6

@@ -1,4 +1,4 @@
-"""What released versions wrote must keep working. These come from rendered lines, made-up text and simulated signing."""
+"""What released versions wrote must keep working. These come from rendered lines and made-up data."""
 
 from pathlib import Path
 

@@ -96,7 +96,7 @@ def test_entities_and_paths_reach_nothing_outside(page, export, model, tmp_path)
     page[0].save(tmp_path / "outside.png")
     doctype = f'<!DOCTYPE a [<!ENTITY x SYSTEM "{(tmp_path / "secret.txt").as_uri()}">]><PcGts'
     (export / "page" / "scan.xml").write_text(
-        page_xml(page[1]).replace("<PcGts", doctype).replace("old", "&x;"), "utf-8"
+        page_xml(page[1]).replace("<PcGts", doctype).replace(">old<", ">&x;<"), "utf-8"
     )
     assert "declares XML entities" in faults(export)[0]
     with zipfile.ZipFile(tmp_path / "odd.zip", "w") as archive:
@@ -141,6 +141,8 @@ def test_the_lines_of_a_bare_page_are_found_and_read(count, model, call, tmp_pat
 def test_a_page_is_never_read_as_one_line_nor_a_line_as_a_page(page, model, corpora):
     with pytest.raises(hmmrec.LineError, match="6 lines of writing"):
         hmmrec.load(model).recognize(page[0].resize((4000, 3040)))
+    with pytest.raises(hmmrec.LineError, match="lies on its side"):
+        hmmrec.load(model).recognize(page[0].rotate(90, expand=True))
     for line in hmmrec.read_corpus(corpora / "dev"):
         assert find_lines(Image.open(line.path).crop((0, 0, 300, 80)).resize((900, 240))) is None
 
@@ -157,3 +159,12 @@ def test_real_pages_are_read_and_their_lines_found(real_data):
 
 def test_a_model_trains_on_pages(export, model, tmp_path, cer):
     assert cer(hmmrec.train(export, tmp_path / "adapted", start=model, config={"copies": 0}), export) < 2
+
+
+def test_unsegmented_pages_in_an_export_get_their_lines_found(page, export, tmp_path):
+    (export / "page" / "scan.xml").write_text(page_xml([]), "utf-8")
+    (export / "mets.xml").write_text("<mets/>")
+    page[0].save(export / "other.jpg")
+    assert "the page has no lines" in faults(export)[0]
+    for sources in ([export], [shutil.make_archive(tmp_path / "export", "zip", export)], sorted(export.iterdir())):
+        assert len(hmmrec.lines_to_read(sources)) == 12

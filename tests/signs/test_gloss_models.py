@@ -52,6 +52,16 @@ def test_it_learns_a_new_gloss(any_kind, wer, tmp_path):
     assert wer(tmp_path / "new", tmp_path / "others.tsv") < 8 < wer(any_kind, tmp_path / "others.tsv")
 
 
+def test_a_tandem_keeps_the_hybrids_network_and_adapts_to_signers(hybrid, train):
+    before, after = (
+        hmmrec.load(own).model
+        for own in (hybrid, train(kind="tandem", start=hybrid, config={"copies": 0, "tune": False}))
+    )
+    assert after.adapted and all(
+        (after.network.weights[name] == own).all() for name, own in before.network.weights.items()
+    )
+
+
 def test_mpe_and_outside_sentences_work_on_glosses(train, gaussian, wer, tmp_path):
     (tmp_path / "text").write_text("BOOK S+H X\nGIVE UNSEEN-SIGN\n" * 5)
     config = {"discriminative": {"rounds": 1}, "tune": False}
@@ -80,7 +90,7 @@ def test_the_commands_serve(gaussian, tracks, run):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (np.r_[np.zeros((30, 4)), np.full((1, 4), np.nan)], "NaN or infinity in 1 frames, from frame 30"),
+        (np.r_[np.zeros((30, 4)), np.full((1, 4), np.nan)], "NaN, infinity or .* in 1 frames, from frame 30"),
         (np.zeros((30, 5)), "5 numbers a frame, and the model's have 4"),
         (np.zeros((0, 4)), "must hold frames x numbers"),
         (np.zeros(30), "must hold frames x numbers"),
@@ -100,6 +110,7 @@ def test_bad_features_are_named(gaussian, tmp_path, content, message):
 def test_training_names_bad_recordings_and_goes_on(tracks, wer, tmp_path, caplog):
     shutil.copytree(tracks, tmp_path, dirs_exist_ok=True)
     np.save(tmp_path / "train0.npy", np.zeros((40, 7)))
+    np.save(tmp_path / "train3.npy", np.r_[np.full((4, 4), 1e10), np.load(tmp_path / "train3.npy")])
     np.save(tmp_path / "train1.npy", np.full((40, 4), np.inf))
     with (tmp_path / "train.tsv").open("a") as file:
         file.write("odd\ttrain2.npy\t\tBOOK </s>\n")

@@ -30,10 +30,14 @@ def read_layout(root: Any) -> Layout:
     return Layout(image, size_of(pages[0], "WIDTH", "HEIGHT"), _UNITS_AN_INCH[unit], lines)
 
 
-def _line(line: Any, region: int) -> LineLayout:
+def text_of(line: Any) -> str:
     gap = "" if line.find("{*}SP") is not None else " "
     starts = {"String": gap, "SP": " ", "HYP": ""}
-    text = "".join(starts[name_of(part)] + part.get("CONTENT", "") for part in line if name_of(part) in starts).strip()
+    return "".join(starts[name_of(part)] + part.get("CONTENT", "") for part in line if name_of(part) in starts).strip()
+
+
+def _line(line: Any, region: int) -> LineLayout:
+    text = text_of(line)
     try:
         shape = line.find("{*}Shape/{*}Polygon")
         if len(polygon := points_in(None if shape is None else shape.get("POINTS"))) < 3:

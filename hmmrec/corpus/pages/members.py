@@ -1,6 +1,7 @@
 """A file on disk or in a zip. A zip is read in place, so no name in it can lead anywhere else."""
 
 import functools
+import lzma
 import os
 import zipfile
 import zlib
@@ -34,7 +35,7 @@ class Member:
                 raise HmmrecError(f"{self} has {size >> 20} MB; the limit is {most >> 20} MB")
             with _opened(self.path).open(self.inside) if self.inside else self.path.open("rb") as file:
                 return file.read(size)
-        except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
             raise HmmrecError(f"cannot read {self}: {getattr(error, 'strerror', None) or error}") from error
 
 

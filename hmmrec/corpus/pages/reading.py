@@ -22,23 +22,27 @@ from hmmrec.errors import HmmrecError
 
 log = logging.getLogger(__name__)
 _IMAGE_FOLDERS = ("images", "img", "jpg")
+NO_LINES = "the page has no lines"
 _SAME_PAGE = re.compile(r"(^|/)(page|alto)/", re.IGNORECASE)
-
-
-def is_xml_name(name: str | Path) -> bool:
-    return str(name).lower().endswith(".xml")
 
 
 def layout_of(root: Any, form: Form) -> Layout:
     return (alto if form == "alto" else page_xml).read_layout(root)
 
 
-def pages_in_zip(path: Path) -> list[tuple[Page, list[Utterance]]]:
+def pages_in_zip(path: Path, bare: bool) -> list[tuple[Page, list[Utterance]]]:
+    """If `bare`, an image that no XML names is a page too, with no lines yet."""
     members, folders = members_of(path), defaultdict[PurePosixPath, list[Member]](list)
     for member in members:
         folders[member.place.parent].append(member)
-    documents = {own.place.as_posix(): own for own in members if is_xml_name(own.inside)}
-    return _pages(documents, lambda folder: folders.get(folder, []))
+    documents = {own.place.as_posix(): own for own in members if own.inside.lower().endswith(".xml")}
+    pages = _pages(documents, lambda folder: folders.get(folder, []))
+    used = {page.image.place.with_suffix("") for page, _ in pages if page.image}
+    for image in members:
+        if bare and is_image_name(image.inside) and image.place.with_suffix("") not in used:
+            page = Page(_name(image.place.as_posix()), None, "page", image, image.place.name, None)
+            pages.append((page, utterances_on(page, [])))
+    return pages
 
 
 def pages_on_disk(documents: Sequence[Path], root: Path) -> list[tuple[Page, list[Utterance]]]:
@@ -51,7 +55,8 @@ def pages_on_disk(documents: Sequence[Path], root: Path) -> list[tuple[Page, lis
 
 
 def utterances_on(page: Page, layouts: Sequence[LineLayout]) -> list[Utterance]:
-    """A page stands for a writer."""
+    """A page stands for a writer. One with no lines gets one that says so."""
+    layouts = layouts or [LineLayout("", 0, NO_POINTS, NO_POINTS, fault=NO_LINES)]
     counts, lines, source = Counter(line.id for line in layouts), [], page.document or page.image
     assert source is not None
     for number, line in enumerate(layouts, 1):
@@ -59,7 +64,18 @@ def utterances_on(page: Page, layouts: Sequence[LineLayout]) -> list[Utterance]:
         origin = f"{source}:{number if line.element is None else line.element.sourceline}"
         cut, path = Cut(page, line._replace(element=None, number=number - 1)), (page.image or source).path
         text, region = " ".join(line.text.split()), f"{page.name}/{line.region}"
-        lines.append(Utterance(" ".join(name.split()), path, page.name, text, origin, region=region, cut=cut))
+        lines.append(
+            Utterance(
+                " ".join(name.split()),
+                path,
+                page.name,
+                text,
+                origin,
+                line.fault * (line.fault == NO_LINES),
+                region=region,
+                cut=cut,
+            )
+        )
     return lines
 
 
@@ -77,7 +93,7 @@ def _pages(
     """Other XML, such as METS, is passed over. A file that cannot be read becomes one line that says why."""
     images, pages = _Images(listing), dict[str, tuple[Page, list[Utterance]]]()
     for relative, member in documents.items():
-        name = "/".join(part for part in relative[: -len(".xml")].split("/") if part.strip(". ")) or "page"
+        name = _name(relative)
         try:
             if (form := form_of(root := parse(member))) is None:
                 continue
@@ -107,6 +123,10 @@ def _pages(
             key = relative
         pages[key] = page, utterances_on(page, layout.lines)
     return list(pages.values())
+
+
+def _name(relative: str) -> str:
+    return "/".join(part for part in relative.rpartition(".")[0].split("/") if part.strip(". ")) or "page"
 
 
 class _Images:

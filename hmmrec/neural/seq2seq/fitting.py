@@ -41,7 +41,8 @@ class TranslatorFitter(Fitter):
         """With no dropout: the samples then come from the very model whose gradient is taken, and that is tested."""
         module = self.module.eval()
         for part in module.modules():
-            if isinstance(part, nn.RNNBase) and not part.dropout:
+            if isinstance(part, nn.RNNBase):
+                part.dropout = 0.0
                 part.train()  # cuDNN gives no gradient otherwise
         with self._autocast():
             loss = self_critical_loss(module, module.encode(recordings, _STEPS_A_SHAPE), truths, self._options.samples)
