@@ -13,6 +13,7 @@ from hmmrec.cli.main import app
 from hmmrec.corpus.synthesis import write_rendered_corpus
 from tests.pages_made import made_page, page_xml
 
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # as the command does
 ROOT = Path(__file__).parent.parent
 
 

@@ -42,7 +42,7 @@ class Table:
 def read_table(path: PathLike | None) -> Table:
     """Read a file that is separated by tabs, or else by semicolons, commas or bars, less blank and title rows."""
     name = path or "standard input"
-    lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip(" \t\xa0,;\x1a")]
+    lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip(" \t\xa0,;|\x1a")]
     separator = _separator([line for _, line in lines[:20]])
     rows = [Row(f"{name}:{number}", _split(line, separator, f"{name}:{number}")) for number, line in lines]
     tabbed = any("\t" in line for _, line in lines[:20])
@@ -61,10 +61,10 @@ def read_table(path: PathLike | None) -> Table:
 
 
 def _separator(lines: list[str]) -> str:
-    """A tab if there is one; otherwise whichever mark most often ends the first field."""
-    if any("\t" in line for line in lines):
+    """A tab, unless another mark parts more rows; then whichever mark most often ends the first field."""
+    firsts = [match[0] for line in lines if "\t" not in line and (match := re.search("[;,|]", line))]
+    if sum("\t" in line for line in lines) >= len(firsts):
         return "\t"
-    firsts = [match[0] for line in lines if (match := re.search("[;,|]", line))]
     return max(";,|", key=firsts.count) if len(firsts) > len(lines) / 2 else "\t"
 
 

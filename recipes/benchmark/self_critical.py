@@ -20,7 +20,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("data", "work", "hmm"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--epochs", type=float, nargs=2, default=(20, 8), help="supervised, and then going on")
+    parser.add_argument("--epochs", type=float, nargs=2, default=(14, 5), help="supervised, and then going on")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()

@@ -78,7 +78,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--epochs", type=float, default=4, help="of each network in the second table")
+    parser.add_argument("--epochs", type=float, default=3, help="of each network in the second table")
     parser.add_argument(
         "--only", nargs="+", choices=systems(1), help="train just these, so that runs can share the work"
     )
