@@ -43,7 +43,7 @@ def test_an_ignored_space_still_separates_words():
 
 
 @pytest.mark.parametrize(
-    ("rows", "message"), [("a\ta.png\nb\tb.png", "name images"), ("a one, two\nb six, ten", "expected a tab")]
+    ("rows", "message"), [("a\ta.png\nb\tb.png", "name files"), ("a one, two\nb six, ten", "expected a tab")]
 )
 def test_a_file_that_is_no_reference_is_refused(tmp_path, rows, message):
     (tmp_path / "reference").write_text(rows)
