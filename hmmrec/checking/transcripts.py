@@ -19,8 +19,7 @@ from hmmrec.search.decoder import Decoder
 from hmmrec.search.graph import compile_graph
 from hmmrec.text.units import MARGIN, SPACE
 
-_FREE_SCALE = 0.5  # of the model's own weight of its language
-_USUAL_GAIN = 0.5  # for each letter, in the language model's units: what a free reading gains on a right transcript
+_USUAL_GAIN = 3.0  # for each letter, in the language model's units: what a free reading gains on a right transcript
 
 
 class Doubt(NamedTuple):
@@ -33,9 +32,7 @@ def doubts(model: Model, lines: Sequence[Utterance], jobs: int | None = None) ->
     inventory, visual = model.inventory, model.visual
     letters = dict.fromkeys([SPACE_TOKEN, *list(inventory.letters)[SPACE + 1 :]], 1)
     decoder = Decoder(visual, inventory, compile_graph(any_of(letters, "char"), inventory))
-    options = model.search.updated(
-        {"lm_scale": _FREE_SCALE * model.search.lm_scale, "insertion_penalty": 0, "beam": 25}
-    )
+    options = model.search.updated({"insertion_penalty": 0, "max_active": 200})
     usual = _USUAL_GAIN * model.front_end.stride / model.front_end.windows_a_unit
 
     def doubt(line: Utterance) -> Doubt:
