@@ -70,5 +70,6 @@ def held_out_lines(run: Run, model: Model) -> Model:
 def _course(run: Run, model: Model, criterion: str, pace: Pace) -> Model:
     networks.store(run, "sentences", run.job.lines, model, model)
     lessons = Lessons(run, model, run.job.lines, shards_in(run.workspace.features("sentences")), pace)
-    trained = TranslatorCourse(run, model, lessons, pace, criterion == "scst").train(criterion, bool(run.job.dev))
+    critical = criterion == "scst"
+    trained = TranslatorCourse(run, model, lessons, pace, critical).train(criterion, bool(run.job.dev), critical)
     return replace(trained, training=trained.training | {"criterion": criterion})

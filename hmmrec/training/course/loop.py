@@ -3,6 +3,7 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,16 @@ class Course(ABC):
     def __init__(self, run: Run, start: Model, rounds: int, peak_rate: float) -> None:
         self._run, self._start, self._rounds, self._peak_rate = run, start, rounds, peak_rate
 
-    def train(self, name: str, judged: bool) -> Model:
-        """The start, with its network trained. If `judged`, dev picks a round and may end the course early."""
+    def train(self, name: str, judged: bool, optional: bool = False) -> Model:
+        """The start, with its network trained. If `judged`, dev picks a round and may end the course early.
+
+        If the course is `optional`, dev may pick the start itself.
+        """
         run, options = self._run, self._run.config.neural
         checkpoint = run.workspace.folder / f"course-{name}.npz"
         progress = Progress(1 / self._rounds, {}).resumed(checkpoint)
+        if judged and optional and not progress.rounds and (errors := self._dev_errors(self._start)) is not None:
+            progress = replace(progress, lowest=errors)
         fitter = self._fitter(progress.latest)
         fitter.restore(progress.optimiser)
         log.info("training on %s, from round %d of %d", fitter.device, progress.rounds + 1, self._rounds)
