@@ -149,7 +149,10 @@ def test_self_critical_training_mends_a_weak_transformer(train, gaussian, wer, s
     weak = train(
         kind="seq2seq", start=gaussian, config=alone | {"seq2seq": shape, "neural": {"epochs": 12, "batch": 16}}
     )
-    config = alone | {"seq2seq": {"samples": 4}, "neural": {"epochs": 20, "batch": 16, "learning_rate": 0.008, "distortion": 1}}
+    config = alone | {
+        "seq2seq": {"samples": 4},
+        "neural": {"epochs": 20, "batch": 16, "learning_rate": 0.008, "distortion": 1},
+    }
     assert wer(train(start=weak, criterion="scst", config=config)) < 0.8 * wer(weak)
 
 
