@@ -1,7 +1,4 @@
-"""Flat arrays in one file that is memory-mapped: a line that names its kind, a line of JSON, then the arrays.
-
-Each array starts on a multiple of 64 bytes. The reader supplies the types, so a file cannot ask for objects.
-"""
+"""Files of plain arrays, which appear whole and can be memory-mapped."""
 
 import json
 import zlib
@@ -12,13 +9,34 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hmmrec.errors import HmmrecError
 from hmmrec.files import replacing
 
 _ALIGNMENT = 64
 
 
+def write_array(path: Path, array: np.ndarray) -> None:
+    """As `.npy`. NumPy's own writer does not say why a write failed, which matters on a full disk."""
+    array = np.ascontiguousarray(array)
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+        file.write(array.ravel().data)
+
+
+def read_array(path: Path, mapped: bool = False) -> np.ndarray:
+    try:
+        # Copy-on-write keeps the array writable, and so of the one type that kernels are compiled for.
+        return np.asarray(np.load(path, mmap_mode="c" if mapped else None))
+    except (ValueError, EOFError) as error:
+        raise HmmrecError(f"the work file {path} is damaged; remove the work folder and start again") from error
+
+
 class ArrayFile(NamedTuple):
-    """A kind of file. Reading raises OSError, ValueError, TypeError or LookupError if it is not a sound one."""
+    """A kind of file: a line that names it, a line of JSON, then flat arrays that start on multiples of 64 bytes.
+
+    The reader supplies the types, so a file cannot ask for objects. Reading raises OSError, ValueError, TypeError or
+    LookupError if the file is not a sound one.
+    """
 
     title: bytes
     types: Sequence[np.dtype]

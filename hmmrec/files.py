@@ -4,6 +4,7 @@ import codecs
 import gzip
 import os
 import sys
+import tomllib
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -39,6 +40,13 @@ def read_blocks(path: PathLike | None) -> Iterator[bytes]:
                 block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             yield block if block.endswith(b"\n") else block + b"\n"
             block = file.read(_BLOCK_BYTES)
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    try:
+        return tomllib.loads("\n".join(read_lines(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise HmmrecError(f"{path}: {error}") from error
 
 
 def is_text(line: str) -> bool:

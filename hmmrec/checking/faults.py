@@ -46,7 +46,7 @@ def check_corpora(sources: Sequence[Path], jobs: int | None = None) -> Findings:
         tables = [source / name for name in _PARTS if (source / _PARTS[0]).is_file() and (source / name).is_file()]
         for path in tables or [source]:
             try:
-                parts.append(read_unchecked(path))
+                parts.append(list(read_unchecked(path)))
             except HmmrecError as error:
                 faults.append(str(error))
     lines, part_of = [line for part in parts for line in part], [n for n, part in enumerate(parts) for _ in part]

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from hmmrec.cli.results import Destination, FormatOption, chosen, write_results
-from hmmrec.cli.shared import Corpus, Jobs, ModelFolder, Overwrite
+from hmmrec.cli.shared import Cluster, Corpus, Jobs, ModelFolder, Overwrite
 from hmmrec.corpus.utterance import check_not_input
 
 
@@ -29,14 +29,20 @@ def align(
     out: Destination = None,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None:
     """Locate transcripts in their sources. Prints id, token, left, right, top and bottom, in pixels or frames."""
-    import hmmrec
+    from hmmrec.corpus.reading import spooled_corpus
+    from hmmrec.parallel.options import cluster_options, executor_on
+    from hmmrec.recognizer.inputs import spooled_inputs
+    from hmmrec.recognizer.recognizer import load
+    from hmmrec.recognizer.spreading import with_text_spread
 
-    recognizer = hmmrec.load(model)
+    recognizer = load(model)
     signs = recognizer.model.inventory.signs
-    lines = hmmrec.lines_to_read([corpus], signs, jobs) if text else hmmrec.read_corpus(corpus, signs=signs)
-    form, output = chosen(form, lines, out, signs)
-    check_not_input(output, [], text)
-    lines = hmmrec.spread_text(recognizer, lines, text, jobs) if text else lines
-    write_results(lines, recognizer.align_corpus(lines, jobs), form, output, overwrite, True, level=level.value)
+    with executor_on(cluster_options(cluster), jobs) as executor:
+        given = spooled_inputs([corpus], signs, executor) if text else spooled_corpus(corpus, signs=signs)
+        form, output = chosen(form, given, out, signs)
+        check_not_input(output, [], text)
+        lines = with_text_spread(recognizer, given, text, executor) if text else given
+        write_results(lines, recognizer.alignments(lines, executor), form, output, overwrite, True, level=level.value)

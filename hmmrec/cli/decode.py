@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from hmmrec.cli.results import Destination, Format, FormatOption, chosen, write_results
-from hmmrec.cli.shared import Inputs, Jobs, LanguageModel, ModelFolder, Overwrite
+from hmmrec.cli.shared import Cluster, Inputs, Jobs, LanguageModel, ModelFolder, Overwrite
 from hmmrec.errors import HmmrecError
 
 
@@ -42,11 +42,14 @@ def decode(
     out: Destination = None,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None:
     """Read lines, pages or recordings, and print id<TAB>text or write the pages."""
     from hmmrec.export.lattices import LatticeFolder
-    from hmmrec.recognizer.inputs import lines_to_read
-    from hmmrec.recognizer.recognizer import Detail, load
+    from hmmrec.parallel.options import cluster_options, executor_on
+    from hmmrec.recognizer.inputs import spooled_inputs
+    from hmmrec.recognizer.recognizer import load
+    from hmmrec.spool import Spool
 
     if rescore_weight is not None and rescore is None:
         raise HmmrecError("--rescore-weight goes with --rescore")
@@ -55,12 +58,15 @@ def decode(
     search |= {"sentences": sentences, "hmm_weight": hmm_weight}
     search = {name: value for name, value in search.items() if value is not None}
     recognizer = load(model, lm=lm, lexicon=lexicon, search=search, rescore=rescore, entries=entries.value)
-    lines = lines_to_read(inputs, signs := recognizer.model.inventory.signs, jobs)
-    form, output = chosen(form, lines, out, signs)
-    if nbest and form not in (Format.tsv, Format.csv, Format.json):
-        raise HmmrecError("--nbest goes with the formats tsv, csv and json")
-    detail: Detail = "lattice" if nbest or lattices else "text" if form in (Format.tsv, Format.kaldi) else "confidence"
-    outcomes = recognizer.recognize_corpus(lines, jobs, adapt, detail)
-    if lattices:
-        outcomes = LatticeFolder(lattices, [line.id for line in lines], overwrite).taking(outcomes)
-    write_results(lines, outcomes, form, output, overwrite, False, nbest=nbest)
+    with executor_on(cluster_options(cluster), jobs) as executor:
+        lines = spooled_inputs(inputs, signs := recognizer.model.inventory.signs, executor)
+        form, output = chosen(form, lines, out, signs)
+        if nbest and form not in (Format.tsv, Format.csv, Format.json):
+            raise HmmrecError("--nbest goes with the formats tsv, csv and json")
+        only_text = form in (Format.tsv, Format.kaldi)
+        outcomes = recognizer.readings(
+            lines, executor, adapt, "lattice" if nbest or lattices else None if only_text else "confidence"
+        )
+        if lattices:
+            outcomes = LatticeFolder(lattices, Spool(line.id for line in lines), overwrite).taking(outcomes)
+        write_results(lines, outcomes, form, output, overwrite, False, nbest=nbest)

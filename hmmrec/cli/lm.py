@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hmmrec.cli.shared import Output, Overwrite
+from hmmrec.cli.shared import Jobs, Output, Overwrite
 from hmmrec.errors import HmmrecError
 from hmmrec.files import text_output
 
@@ -36,15 +36,18 @@ def train(
     ] = None,
     output: Output = None,
     overwrite: Overwrite = False,
+    jobs: Jobs = None,
 ) -> None:
     """Estimate an interpolated modified Kneser-Ney model, and write it as ARPA."""
     from hmmrec.lexicon.lists import read_lexicon
     from hmmrec.lexicon.tokeniser import AS_WRITTEN, CHARACTERS, tokeniser_for
     from hmmrec.lm.arpa import write_arpa
     from hmmrec.lm.text import DEFAULT_ORDERS, Text, estimate_from_text, reporting_unknown, sentences_in
+    from hmmrec.lm.workshop import Workshop
+    from hmmrec.parallel.executor import Executor
     from hmmrec.text.normalisation import Normalisation
 
-    with text_output(output, overwrite) as file:
+    with text_output(output, overwrite) as file, Executor(jobs) as executor:
         tokeniser = CHARACTERS if unit == Unit.char else AS_WRITTEN
         if lexicon:
             tokeniser = tokeniser_for(read_lexicon(lexicon, Normalisation()))
@@ -54,7 +57,7 @@ def train(
         text = Text(sentences_in(texts or [None], as_tokens=tokeniser is AS_WRITTEN))
         if lexicon:
             tokeniser = reporting_unknown(text, tokeniser)
-        write_arpa(estimate_from_text(text, tokeniser, order or DEFAULT_ORDERS[found]), file)
+        write_arpa(estimate_from_text(text, tokeniser, order or DEFAULT_ORDERS[found], Workshop(executor)), file)
 
 
 @app.command()

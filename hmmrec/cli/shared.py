@@ -23,3 +23,10 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output
 Jobs = Annotated[
     int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Threads to use.  [default: every core]")
 ]
+Cluster = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS|local|FILE.toml",
+        help="Work on a Dask scheduler's workers, on --jobs processes here, or as the file's [cluster] says.",
+    ),
+]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from hmmrec.cli.shared import Corpus, Jobs, ModelFolder
+from hmmrec.cli.shared import Cluster, Corpus, Jobs, ModelFolder
 
 
 class Kind(StrEnum):
@@ -56,6 +56,7 @@ def train(
         Path | None, typer.Option(metavar="FILE.toml", help="Options of the front end, model, LM and search.")
     ] = None,
     jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None:
     """Train a model. A stopped run resumes from its last checkpoint."""
     from hmmrec.training import api
@@ -71,4 +72,5 @@ def train(
         untranscribed=untranscribed,
         config=config,
         jobs=jobs,
+        cluster=cluster,
     )

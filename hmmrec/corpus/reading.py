@@ -2,9 +2,13 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
 
 from hmmrec.corpus.folder import bare_source, read_folder
 from hmmrec.corpus.images import is_image_name
@@ -16,6 +20,9 @@ from hmmrec.corpus.tsv import lists_sources, utterances_of
 from hmmrec.corpus.utterance import Utterance
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike
+from hmmrec.spool import Spool
+
+Lines = TypeVar("Lines", bound=Sequence[Utterance])
 
 
 class _NoPages(HmmrecError):
@@ -27,12 +34,18 @@ def read_corpus(source: PathLike, transcripts: bool = True, signs: bool | None =
 
     `signs` says whether a folder is searched for recordings or for line images; by default its transcripts decide.
     """
-    return _unique(read_unchecked(source, transcripts, signs))
+    return _unique(list(read_unchecked(source, transcripts, signs)))
 
 
-def read_unchecked(source: PathLike, transcripts: bool = True, signs: bool | None = None) -> list[Utterance]:
-    """The same, though ids may repeat."""
+def spooled_corpus(source: PathLike, transcripts: bool = True, signs: bool | None = None) -> Spool[Utterance]:
+    """The same, for a corpus of any size."""
+    return _unique(Spool(read_unchecked(source, transcripts, signs)))
+
+
+def read_unchecked(source: PathLike, transcripts: bool = True, signs: bool | None = None) -> Iterator[Utterance]:
+    """The same one by one, though ids may repeat."""
     path = Path(source)
+    utterances: Iterable[Utterance]
     if is_data_folder(path):
         if (listing := listing_in(path)).name != "images.scp":
             raise HmmrecError(f"{path} has features and no images.scp; make a table of it with `hmmrec convert`")
@@ -47,38 +60,39 @@ def read_unchecked(source: PathLike, transcripts: bool = True, signs: bool | Non
         )
         if not pages:
             raise _NoPages(f"{path}: holds neither PAGE nor ALTO")
-        utterances = [line for _, lines in pages for line in lines]
+        utterances = (line for _, lines in pages for line in lines)
     elif is_source_name(path):
         what = "an image" if is_image_name(path) else "one recording"
         raise HmmrecError(f"{path} is {what}; a corpus is a TSV file or a folder of such files with .gt.txt files")
     else:
         utterances = utterances_of(read_table(path), root_of_paths(path))
-    if not utterances:
+    if (first := next(utterances := iter(utterances), None)) is None:
         raise HmmrecError(f"{path}: holds no {'recordings' if signs else 'lines'}")
-    return utterances if transcripts else [replace(line, text="", fault="") for line in utterances]
+    lines = chain([first], utterances)
+    return lines if transcripts else (replace(line, text="", fault="") for line in lines)
 
 
 def _holds_pages(path: Path) -> bool:
     return path.suffix.lower() in (".xml", ".zip")
 
 
-def read_inputs(sources: Iterable[PathLike], signs: bool = False) -> list[Utterance]:
+def read_inputs(sources: Iterable[PathLike], signs: bool = False) -> Spool[Utterance]:
     """What to recognise, from corpora and bare sources. Bare sources with one name are known by their paths."""
     paths = [Path(source) for source in sources]
     bare = {path: bare_source(path) for path in paths if _is_bare(path, signs)}
     names = Counter(line.id for line in bare.values())
     bare |= {path: replace(line, id=path.as_posix()) for path, line in bare.items() if names[line.id] > 1}
-    parts = []
+    parts = list[Sequence[Utterance]]()
     for path in dict.fromkeys(paths):
         try:
-            parts.append([bare[path]] if path in bare else read_corpus(path, False, signs))
+            parts.append([bare[path]] if path in bare else Spool(read_unchecked(path, False, signs)))
         except _NoPages:  # `export/*` names its METS file too
             if not parts and path == paths[-1]:
                 raise
     # `pages/*` names each page's image as well as its XML.
-    described = {line.path for part in parts for line in part if line.cut}
+    described = {line.path for part in parts for line in part if line.cut} if parts[1:] else set()
     parts = [part for part in parts if part[0].cut or Path(os.path.abspath(part[0].path)) not in described]
-    return _unique([line for part in parts for line in part])
+    return _unique(Spool(chain.from_iterable(parts)))
 
 
 def _is_bare(path: Path, signs: bool) -> bool:
@@ -101,7 +115,7 @@ def read_transcripts(source: PathLike | None) -> list[Utterance]:
             return _unique((read_stm if is_stm(path) else read_ctm)(path))
     table, folder = read_table(source), Path(source or "").parent
     if (table.columns or any(len(row.fields) > 2 for row in table.rows)) and lists_sources(table, folder):
-        return _unique(utterances_of(table, folder))
+        return _unique(list(utterances_of(table, folder)))
     return _unique(_id_and_text(table))
 
 
@@ -119,9 +133,12 @@ def _id_and_text(table: Table) -> list[Utterance]:
     return lines
 
 
-def _unique(utterances: list[Utterance]) -> list[Utterance]:
-    seen: dict[str, Utterance] = {}
-    for line in utterances:
-        if (first := seen.setdefault(line.id, line)) is not line:
-            raise HmmrecError(f"{line.origin}: the id {line.id!r} is already used at {first.origin}")
+def _unique(utterances: Lines) -> Lines:
+    """Hashes take far less memory than ids."""
+    hashes = np.sort(np.fromiter((hash(line.id) for line in utterances), np.int64))
+    repeated, origins = set(hashes[1:][hashes[1:] == hashes[:-1]].tolist()), dict[str, str]()
+    for line in (line for line in utterances if hash(line.id) in repeated) if repeated else ():
+        if line.id in origins:
+            raise HmmrecError(f"{line.origin}: the id {line.id!r} is already used at {origins[line.id]}")
+        origins[line.id] = line.origin
     return utterances

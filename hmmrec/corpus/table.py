@@ -4,11 +4,14 @@ import csv
 import logging
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
 
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, read_lines
+from hmmrec.spool import Spool
 
 log = logging.getLogger(__name__)
 _SPREADSHEET_QUOTED = re.compile(r'"(?:[^"]|"")*"')
@@ -24,8 +27,7 @@ _SECOND_CHOICES = ("folder", "video", "features", "signer", "annotation", "gloss
 _COLUMN_OF = {name: column for column, names in _COLUMN_NAMES.items() for name in names}
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     origin: str
     fields: list[str]
 
@@ -35,17 +37,17 @@ class Table:
     """`columns` holds a header row's names, in hmmrec's own words; it is empty if the file has no header."""
 
     columns: list[str]
-    rows: list[Row]
+    rows: Sequence[Row]
     tabbed: bool
 
 
 def read_table(path: PathLike | None) -> Table:
     """Read a file that is separated by tabs, or else by semicolons, commas or bars, less blank and title rows."""
     name = path or "standard input"
-    lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip(" \t\xa0,;|\x1a")]
-    separator = _separator([line for _, line in lines[:20]])
-    rows = [Row(f"{name}:{number}", _split(line, separator, f"{name}:{number}")) for number, line in lines]
-    tabbed = any("\t" in line for _, line in lines[:20])
+    lines = ((f"{name}:{n}", line) for n, line in enumerate(read_lines(path), 1) if line.strip(" \t\xa0,;|\x1a"))
+    first = list(islice(lines, 20))
+    separator, tabbed = _separator([line for _, line in first]), any("\t" in line for _, line in first)
+    rows = Spool(Row(origin, _split(line, separator, origin)) for origin, line in chain(first, lines))
     for index, row in enumerate(islice(rows, 10)):
         names = [field.lower().replace(" ", "_") for field in row.fields]
         taken = {_COLUMN_OF[name] for name in names if name in _COLUMN_OF and name not in _SECOND_CHOICES}

@@ -1,6 +1,7 @@
 """The plain corpus: rows of `id, path, writer, text`, with paths relative to the file."""
 
 import logging
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hmmrec.corpus.recordings import is_source_name, is_video
@@ -18,13 +19,13 @@ def lists_sources(table: Table, folder: Path) -> bool:
     return any(_names_source(row, folder) for row in table.rows[:20])
 
 
-def utterances_of(table: Table, folder: Path) -> list[Utterance]:
+def utterances_of(table: Table, folder: Path) -> Iterator[Utterance]:
     columns, rows = table.columns or COLUMNS, table.rows
     if not table.columns and lists_sources(table, folder):
         rows = _without_titles(rows, folder)
     if rows and not any(len(row.fields) > 1 for row in rows):
         raise HmmrecError(f"{rows[0].origin}: expected id, path, writer and text, separated by tabs")
-    return [_utterance(row, columns, folder) for row in rows]
+    return (_utterance(row, columns, folder) for row in rows)
 
 
 def _names_source(row: Row, folder: Path) -> bool:
@@ -32,7 +33,7 @@ def _names_source(row: Row, folder: Path) -> bool:
     return bool(name) and (is_source_name(name) or is_video(folder / name))
 
 
-def _without_titles(rows: list[Row], folder: Path) -> list[Row]:
+def _without_titles(rows: Sequence[Row], folder: Path) -> Sequence[Row]:
     """Rows above the first that names a source are a title or a header in other words."""
     first = next(i for i, row in enumerate(rows) if _names_source(row, folder))
     for row in rows[:first]:

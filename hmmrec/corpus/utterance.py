@@ -5,8 +5,9 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from hmmrec.errors import HmmrecError, LineError
 
@@ -28,6 +29,10 @@ class Utterance:
     fault: str = ""  # why its transcript could not be read, if so
     region: str = ""  # neighbouring lines of one region are running text
     cut: "Cut | None" = None  # where it lies on its page, if `path` is a page's
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Several times faster than a frozen dataclass's own way, which matters in a spool."""
+        return Utterance, (self.id, self.path, self.writer, self.text, self.origin, self.fault, self.region, self.cut)
 
     @property
     def source(self) -> "Path | Cut":
@@ -84,7 +89,11 @@ def successes(
 def check_not_input(output: Path | None, lines: Sequence[Utterance], *others: Path | None) -> None:
     if output is None or not output.is_file():
         return
-    named = {Path(re.sub(r":\d+$", "", line.origin)) for line in lines} | {line.path for line in lines}
-    named |= {line.path.with_suffix(".gt.txt") for line in lines if line.path.name}
-    if any(path and os.path.isfile(path) and output.samefile(path) for path in (*named, *others)):
+    named = chain.from_iterable(map(_files_of, lines))
+    if any(path and os.path.isfile(path) and output.samefile(path) for path in chain(named, others)):
         raise HmmrecError(f"{output} is an input, and inputs are never changed")
+
+
+def _files_of(line: Utterance) -> list[str | Path]:
+    transcript = [line.path.with_suffix(".gt.txt")] if line.path.name else []
+    return [re.sub(r":\d+$", "", line.origin), line.path, *transcript]

@@ -41,20 +41,19 @@ def write_pages(
     """
     if form not in (*_WRITERS, "xml"):
         raise HmmrecError(f"form must be one of xml, {', '.join(_WRITERS)}, not {form!r}")
-    pages = [line.cut.page if line.cut else _page_of(line) for line in lines]
+    due, arrived = Counter(map(_page_of, lines)), defaultdict[Page, list[tuple[Utterance, Outcome]]](list)
     suffix = ".hocr" if form == "hocr" else ".xml"
-    paths = {page: Path(folder, safe_path(page.name + suffix)) for page in pages}
+    paths = {page: Path(folder, safe_path(page.name + suffix)) for page in due}
     _check_paths(paths, overwrite)
-    due, arrived = Counter(pages), defaultdict[Page, list[tuple[Utterance, Outcome]]](list)
-    for outcome, line, page in zip(outcomes, lines, pages, strict=True):
-        arrived[page].append((line, outcome))
+    for outcome, line in zip(outcomes, lines, strict=True):
+        arrived[page := _page_of(line)].append((line, outcome))
         if len(arrived[page]) == due[page] and (own := arrived.pop(page)) and (page.document or page.image):
             with suppress(LineError):  # its lines have met that error, and been named
                 _write(page, own, paths[page], page.form if form == "xml" else form, images)
 
 
 def _page_of(line: Utterance) -> Page:
-    return Page(line.id, None, "page", Member(line.path), line.path.name, None)
+    return line.cut.page if line.cut else Page(line.id, None, "page", Member(line.path), line.path.name, None)
 
 
 def _check_paths(paths: dict[Page, Path], overwrite: bool) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hmmrec.array_file import read_array, write_array
 from hmmrec.compiled.buffers import offsets
 
 
@@ -17,7 +18,7 @@ class Shard:
 
     @classmethod
     def create(cls, folder: Path, lines: Sequence[np.ndarray], notes: Mapping[str, np.ndarray]) -> "Shard":
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(exist_ok=True)
         shard = cls(folder)
         arrays = {"frames": np.concatenate(lines), "bounds": offsets([len(frames) for frames in lines]), **notes}
         for name, array in arrays.items():
@@ -25,11 +26,13 @@ class Shard:
         return shard
 
     def frames(self) -> np.ndarray:
-        # Copy-on-write keeps the array writable, and so of the one type that kernels are compiled for.
-        return np.asarray(np.load(self.folder / "frames.npy", mmap_mode="c"))
+        return read_array(self.folder / "frames.npy", mapped=True)
+
+    def has(self, name: str) -> bool:
+        return (self.folder / f"{name}.npy").exists()
 
     def read(self, name: str) -> np.ndarray:
-        return np.load(self.folder / f"{name}.npy")
+        return read_array(self.folder / f"{name}.npy")
 
     def write(self, name: str, array: np.ndarray) -> None:
-        np.save(self.folder / f"{name}.npy", array)
+        write_array(self.folder / f"{name}.npy", array)

@@ -1,18 +1,12 @@
-"""Counting n-grams in memory that grows with their number, and not with the length of the text.
+"""Counting the n-grams of one chunk of text, as a trie."""
 
-The text is counted a chunk at a time, and each chunk's trie is merged into the total.
-"""
-
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmrec.compiled.jit import kernel
-from hmmrec.lm.merging import union
 from hmmrec.lm.stream import START_NUMBER
-
-_CHUNK_TOKENS = 1 << 22
 
 
 class Level(NamedTuple):
@@ -30,29 +24,10 @@ class _Windows(NamedTuple):
     ngrams: np.ndarray
 
 
-_NOTHING = Level(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.uint32))
+NO_NGRAMS = Level(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.uint32))
 
 
-def count_ngrams(blocks: Iterable[np.ndarray], size: int, order: int, chunk: int = _CHUNK_TOKENS) -> list[Level]:
-    """Of blocks of whole sentences over `size` tokens. Lengths that no sentence reaches are left out."""
-    levels: list[Level] = []
-    blocks = iter(blocks)
-    # Chunks grow with the total, or merging would take time in the square of the text.
-    while len(tokens := _take(blocks, max(chunk, sum(len(level.keys) for level in levels) // 2))):
-        counted = _count_chunk(tokens, size, order)
-        levels = list(_merged(levels, counted, size) if levels else counted)
-    return levels
-
-
-def _take(blocks: Iterator[np.ndarray], wanted: int) -> np.ndarray:
-    taken = [np.empty(0, np.int32)]
-    while wanted > 0 and (block := next(blocks, None)) is not None:
-        taken.append(block)
-        wanted -= len(block)
-    return np.concatenate(taken)
-
-
-def _count_chunk(tokens: np.ndarray, size: int, order: int) -> Iterator[Level]:
+def count_chunk(tokens: np.ndarray, size: int, order: int) -> Iterator[Level]:
     """A radix sort of all windows, whose every pass gives the n-grams of one more token."""
     counts = np.bincount(tokens, minlength=size)
     yield Level(np.arange(size), np.zeros(size, np.int32), counts.astype(np.uint32))
@@ -63,7 +38,7 @@ def _count_chunk(tokens: np.ndarray, size: int, order: int) -> Iterator[Level]:
     longer = longer._replace(ngrams=np.empty(places, np.int32))
     for length in range(2, order + 1):
         _prepend(tokens, windows, buckets.copy(), longer)
-        level = Level(*(np.empty(places, row.dtype) for row in _NOTHING))
+        level = Level(*(np.empty(places, row.dtype) for row in NO_NGRAMS))
         if not (found := _name_ngrams(tokens, size, length, windows.ngrams, longer, level)):
             return
         yield Level(*(row[:found] for row in level))
@@ -95,34 +70,3 @@ def _name_ngrams(tokens: np.ndarray, size: int, length: int, parents: np.ndarray
             level.counts[ngram] += 1
         new.ngrams[i] = ngram
     return found
-
-
-def _merged(total: list[Level], counted: Iterator[Level], size: int) -> Iterator[Level]:
-    """Empties `total` as it goes, so that no more than one level is held twice."""
-    below = [np.zeros(1, np.int32)] * 2
-    while True:
-        sides = total.pop(0) if total else _NOTHING, next(counted, _NOTHING)
-        for side, moved in zip(sides, below):
-            _move(side, moved, size)
-        keys, below = union(side.keys for side in sides)
-        if not len(keys):
-            return
-        level = Level(keys, np.empty(len(keys), np.int32), np.zeros(len(keys), np.uint32))
-        for side, places in zip(sides, below):
-            _add(side, places, level)
-        yield level
-
-
-@kernel
-def _move(level: Level, moved: np.ndarray, size: int) -> None:
-    for i in range(len(level.keys)):
-        parent = level.keys[i] // size
-        level.keys[i] += (moved[parent] - parent) * size
-        level.suffixes[i] = moved[level.suffixes[i]]
-
-
-@kernel
-def _add(part: Level, places: np.ndarray, total: Level) -> None:
-    for i in range(len(places)):
-        total.suffixes[places[i]] = part.suffixes[i]
-        total.counts[places[i]] += part.counts[i]

@@ -9,7 +9,7 @@ import numpy as np
 from hmmrec.lexicon.lexicon import END, START, UNKNOWN
 from hmmrec.lm.trie import ROOT, Trie, extend_each, fill_backoffs, find_first_children, find_suffixes, score_row
 
-__all__ = ["NEVER", "ROOT", "NgramModel", "with_backoffs"]
+__all__ = ["NEVER", "ROOT", "NgramModel", "of_nodes", "with_backoffs"]
 NEVER = -99 * np.log(10)  # ARPA's stand-in for the logarithm of zero
 
 
@@ -100,3 +100,11 @@ def with_backoffs(tokens: tuple[str, ...], keys: np.ndarray, log_probabilities: 
     model = NgramModel(tokens, keys, log_probabilities, np.zeros(len(keys), np.float32))
     fill_backoffs(model.trie)
     return model
+
+
+def of_nodes(tokens: tuple[str, ...], nodes: np.ndarray, keys: np.ndarray, log_probabilities: np.ndarray) -> NgramModel:
+    """The same for some nodes of a model, with the keys that they had there."""
+    parents, last = np.divmod(keys, len(tokens))
+    keys = np.searchsorted(nodes, parents) * len(tokens) + last
+    keys[ROOT] = -1
+    return with_backoffs(tokens, keys, log_probabilities)

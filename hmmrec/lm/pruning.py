@@ -4,7 +4,7 @@ import numpy as np
 
 from hmmrec.compiled.jit import kernel
 from hmmrec.errors import HmmrecError
-from hmmrec.lm.ngrams import ROOT, NgramModel, with_backoffs
+from hmmrec.lm.ngrams import NgramModel, of_nodes
 from hmmrec.lm.refitting import refit
 from hmmrec.lm.trie import Trie, backed_off_mass, lower_score
 from hmmrec.lm.usage import Usage, gathered, usage_of
@@ -32,7 +32,7 @@ def prune(model: NgramModel, *, threshold: float | None = None, size: int | None
         kept &= losses > np.partition(losses, surplus - 1)[surplus - 1]
     if kept.all():
         return model
-    pruned = _subset(model, kept)
+    pruned = of_nodes(model.tokens, np.flatnonzero(kept), model.keys[kept], model.log_probabilities[kept])
     refit(pruned, Usage(*(gathered(model, shares, kept)[kept] for shares in usage)))
     return pruned
 
@@ -43,14 +43,6 @@ def losses_of(model: NgramModel, history_probabilities: np.ndarray) -> np.ndarra
     losses[: model.first_of_order[2]] = np.inf
     _find_losses(model.trie, history_probabilities, losses)
     return losses
-
-
-def _subset(model: NgramModel, kept: np.ndarray) -> NgramModel:
-    nodes = np.flatnonzero(kept)
-    parents, tokens = np.divmod(model.keys[nodes], len(model.tokens))
-    keys = np.searchsorted(nodes, parents) * len(model.tokens) + tokens
-    keys[ROOT] = -1
-    return with_backoffs(model.tokens, keys, model.log_probabilities[nodes])
 
 
 @kernel

@@ -29,6 +29,7 @@ COMPILED = "lm.compiled"
 WORK_FOLDER = "hmmrec-training"
 _FORMAT = "hmmrec model"
 _ARRAYS = re.compile(r"arrays-[0-9a-f]{16}\.npz")
+_LEFTOVER = re.compile(r"\.[0-9a-f]{8}-(arrays-\w{16}\.npz|network-\w{16}\.safetensors|model\.json|lm\.compiled)")
 
 
 def save_model(model: Model, folder: Path) -> Model:
@@ -79,6 +80,13 @@ def load_model(path: PathLike) -> Model:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
         raise HmmrecError(f"the model {folder} is damaged: {reason}") from error
     return _stored_in(folder / description["arrays"], model)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """The halves of files that a killed `save_model` left."""
+    for path in folder.glob(".*"):
+        if _LEFTOVER.fullmatch(path.name):
+            path.unlink()
 
 
 def holds_model(folder: Path) -> bool:

@@ -27,6 +27,10 @@ def register_encoder(name: str) -> Callable[[Factory], Factory]:
     return register
 
 
+def users_encoders() -> dict[str, Callable[[NetworkOptions], Any]]:
+    return dict(_USERS)
+
+
 def encoder_named(name: str) -> Callable[[NetworkOptions], Any]:
     require_torch()
     if name in _OURS:

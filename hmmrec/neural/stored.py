@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
-from hmmrec.neural.registry import require_torch
+from hmmrec.neural.registry import register_encoder, require_torch, users_encoders
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -19,6 +19,11 @@ class StoredNetwork(ABC):
     @abstractmethod
     def _new(self) -> Any:
         """A module of the right shape."""
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """A cluster's workers have not run the files that register the user's encoders."""
+        values = {own.name: getattr(self, own.name) for own in fields(self)}
+        return _arrived, (type(self), values, users_encoders()), None
 
     @property
     def size(self) -> int:
@@ -68,3 +73,9 @@ class StoredNetwork(ABC):
 
         with seeded(seed):
             return self._new()
+
+
+def _arrived(kind: type[StoredNetwork], values: dict[str, Any], encoders: Mapping[str, Any]) -> StoredNetwork:
+    for name, factory in encoders.items():
+        register_encoder(name)(factory)
+    return kind(**values)

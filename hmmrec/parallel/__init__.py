@@ -1,1 +1,1 @@
-"""Mapping work over threads, with progress."""
+"""Mapping work over threads or a Dask cluster, with progress."""

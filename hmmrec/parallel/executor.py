@@ -2,12 +2,12 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import reduce
 from operator import iadd
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -16,16 +16,23 @@ from hmmrec.parallel.progress import tracked
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_AHEAD = 3  # tasks a core
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class Resident:
+    """A large object that many maps use, and that never changes. A cluster's workers get it once and keep it."""
+
+
 class Executor:
     """Maps a function over items on `jobs` threads (default: every core). Use it as a context manager.
 
     Results come in the items' order and BLAS runs on one thread, so the number of jobs never changes a result.
+    A function may run in another process, and more than once: it must hold only what it needs, and a file that it
+    writes must appear whole.
     """
 
     def __init__(self, jobs: int | None = None) -> None:
@@ -43,20 +50,33 @@ class Executor:
     def __exit__(self, *exception: object) -> None:
         self._cleanup.close()
 
-    def map(self, function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> Iterator[Result]:
-        results = map(function, items) if self.jobs == 1 else self._in_order(function, items)
-        return tracked(results, len(items), label)
+    def map(
+        self, function: Callable[[Item], Result], items: Iterable[Item], label: str = "", count: int = 0
+    ) -> Iterator[Result]:
+        """`count` is for items that have no length."""
+        count = len(items) if isinstance(items, Sized) else count
+        return tracked(self._results(function, items, count), count, label)
+
+    def map_here(self, function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> Iterator[Result]:
+        """In this process, for work that is too small to travel."""
+        return tracked(Executor._results(self, function, items, len(items)), len(items), label)
 
     def sum(self, function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> Result:
         """Map, and add the results into the first."""
         return reduce(iadd, self.map(function, items, label))
 
-    def _in_order(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        # Only a few items run ahead of the reader, so that memory does not grow with their number.
-        running: deque[Future[Result]] = deque()
-        for item in items:
-            running.append(self._pool.submit(function, item))
-            if len(running) > 2 * self.jobs:
-                yield running.popleft().result()
-        while running:
+    def _results(self, function: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
+        if self.jobs == 1 or count == 1:
+            return map(function, items)
+        return in_order((self._pool.submit(function, item) for item in items), lambda: self.jobs)
+
+
+def in_order(futures: Iterator[Any], cores: Callable[[], int]) -> Iterator[Any]:
+    """Their results. Only a few are drawn ahead of the reader, so that memory does not grow with their number."""
+    running: deque[Any] = deque()
+    for future in futures:
+        running.append(future)
+        while len(running) > _AHEAD * cores():
             yield running.popleft().result()
+    while running:
+        yield running.popleft().result()

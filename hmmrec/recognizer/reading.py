@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hmmrec.corpus.pages.cut import Cut
+from hmmrec.errors import LineError
 from hmmrec.features.frontend import FrontEnd
 from hmmrec.recognizer.line_lattice import LineLattice
 from hmmrec.text.bidi import Reordered
@@ -49,6 +50,9 @@ class Reading:
             end = start + (1 if self.chars[start].text == word.text else len(word.text))
             yield word, self.chars[start:end]
             start = end
+
+
+Outcome = Reading | LineError
 
 
 def locate(

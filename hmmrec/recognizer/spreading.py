@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from hmmrec.corpus.utterance import Utterance
 from hmmrec.errors import HmmrecError, LineError
 from hmmrec.files import PathLike, read_lines
+from hmmrec.parallel.executor import Executor
 from hmmrec.recognizer.recognizer import Recognizer
 
 _MOST_LETTERS = 200_000
@@ -24,6 +25,13 @@ def spread_text(
     recognizer: Recognizer, lines: Sequence[Utterance], text: PathLike, jobs: int | None = None
 ) -> list[Utterance]:
     """The lines, each with its part of `text`: one file for all, or a folder with NAME.txt for each page or region."""
+    with Executor(jobs) as executor:
+        return with_text_spread(recognizer, lines, text, executor)
+
+
+def with_text_spread(
+    recognizer: Recognizer, lines: Sequence[Utterance], text: PathLike, executor: Executor
+) -> list[Utterance]:
     groups, spread = defaultdict[Path, list[int]](list), list(lines)
     for index, line in enumerate(lines):
         name = line.cut.page.name if line.cut else line.region or line.writer
@@ -34,7 +42,7 @@ def spread_text(
     texts = {path: recognizer.model.normalisation(" ".join(read_lines(path))) for path in filter(Path.exists, groups)}
     if long := [path for path, own in texts.items() if len(own) > _MOST_LETTERS]:
         raise HmmrecError(f"{long[0]} has over {_MOST_LETTERS} letters; give a folder with a text for each page")
-    outcomes = list(recognizer.recognize_corpus(lines, jobs, detail="text"))
+    outcomes = list(recognizer.readings(lines, executor, detail=None))
     for path, indices in groups.items():
         read = ["" if isinstance(outcomes[index], LineError) else str(outcomes[index]) for index in indices]
         for index, own, part in zip(indices, read, shares_of(texts.get(path, ""), read)):

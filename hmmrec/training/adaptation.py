@@ -22,9 +22,10 @@ def adapt(run: Run, _: Model | None) -> Model:
     run.extract("all", run.job.lines, extraction_for(run, model))
     trainer, visual, front_end = run.trainer("all"), model.visual, model.front_end
     if isinstance(visual.emissions, GaussianMixtures):
-        fitter, batches = WriterFitter(visual.emissions), evenly(trainer.batches, 8)
+        fitter = WriterFitter(visual.emissions)
         for _round in range(_CMLLR_ROUNDS):
             trainer.align(visual)
+            batches = evenly(trainer.batches, 8)
             frames = np.concatenate([batch.shard.frames() for batch in batches])
             transform = fitter.fit(frames, np.concatenate([batch.states(visual) for batch in batches]))
             trainer = run.trainer("all", transform=transform, rule=trainer.rule)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hmmrec.corpus.reading import read_corpus
+from hmmrec.corpus.reading import spooled_corpus
 from hmmrec.corpus.recordings import is_recording, is_video
 from hmmrec.corpus.utterance import Skipped
 from hmmrec.errors import HmmrecError
@@ -14,14 +14,14 @@ from hmmrec.files import PathLike, read_lines
 from hmmrec.lexicon.scheme import read_scheme
 from hmmrec.model.folder import holds_model, load_model, save_model
 from hmmrec.neural.registry import check_network
-from hmmrec.parallel.executor import Executor
+from hmmrec.parallel.options import Cluster, cluster_options, executor_on
 from hmmrec.recognizer.language import own_graph
 from hmmrec.recognizer.recognizer import Recognizer
 from hmmrec.search.graph_file import WORTH_KEEPING
 from hmmrec.text.visual_classes import class_files, read_classes
 from hmmrec.training.config import Config, config_table
 from hmmrec.training.inheritance import check_direction, options_for
-from hmmrec.training.lines import evenly, hold_out, letters_in, transcribed
+from hmmrec.training.lines import evenly, hold_out, transcribed
 from hmmrec.training.run import Job, Run
 from hmmrec.training.schedule import fingerprint, run_stages
 from hmmrec.training.sizes import sizes_for
@@ -43,13 +43,15 @@ def train(
     untranscribed: PathLike | None = None,
     config: PathLike | Mapping[str, Any] | None = None,
     jobs: int | None = None,
+    cluster: Cluster = None,
 ) -> Recognizer:
     """Train on `corpus` and write the folder `model`. A run that was stopped resumes.
 
     `dev` is a corpus to tune on; `start` is a model to adapt or, if `kind` is another, to take alignments from;
     `criterion` is "ml", or "mpe" or "bmmi" to go on from the maximum-likelihood model discriminatively, or "scst";
     `text` is more text for the language model; `untranscribed` is a corpus that a hybrid model reads and then learns
-    from; `config` is a TOML file or a mapping of the same shape.
+    from; `config` is a TOML file or a mapping of the same shape; `cluster` is "local", a Dask scheduler's address,
+    or a file or mapping that stands in for the config's `[cluster]`.
     """
     folder, skipped = Path(model), Skipped()
     check_model_folder(folder)
@@ -57,9 +59,13 @@ def train(
     table = (
         dict(config_table(config)) | ({"kind": kind} if kind else {}) | ({"criterion": criterion} if criterion else {})
     )
+    section = table.pop("cluster", None)
+    if cluster is None and section is not None:
+        cluster = section if isinstance(config, Mapping) else config
+    workers = cluster_options(cluster)
     texts = [text] if isinstance(text, str | os.PathLike) else list(text)
-    utterances = read_corpus(corpus, signs=origin.inventory.signs if origin else None)
-    some = [line.path for line in evenly([line for line in utterances if line.path.name], _LINES_TO_JUDGE)]
+    utterances = spooled_corpus(corpus, signs=origin.inventory.signs if origin else None)
+    some = [line.path for line in evenly(utterances, _LINES_TO_JUDGE) if line.path.name]
     signs, videos = (2 * sum(map(test, some)) > len(some) for test in (is_recording, is_video))
     if origin is not None and origin.inventory.signs != signs:
         raise HmmrecError(f"{corpus} and the starting model are not both for signing, or both for line images")
@@ -70,7 +76,7 @@ def train(
     if untranscribed is not None and options.kind != "hybrid":
         raise HmmrecError("only a hybrid model learns from untranscribed lines")
 
-    dev_utterances = [] if dev is None else read_corpus(dev, signs=signs)
+    dev_utterances = [] if dev is None else spooled_corpus(dev, signs=signs)
     lines = transcribed(utterances, options.text, signs, skipped)
     dev_lines = transcribed(dev_utterances, options.text, signs, skipped)
     for source, usable in ((corpus, lines), (dev, dev_lines)):
@@ -84,11 +90,12 @@ def train(
     if held_out := dev is None and options.tune and not adapts:
         lines, dev_lines = hold_out(lines)
     fixed = {*table.get("search", ()), *(["alpha"] if options.neural.alpha is not None else [])}
-    unread = [] if untranscribed is None else read_corpus(untranscribed, transcripts=False, signs=signs)
+    unread = [] if untranscribed is None else spooled_corpus(untranscribed, transcripts=False, signs=signs)
     job = Job(options, lines, dev_lines, held_out, texts, origin, adapts, fixed, unread, signs, videos)
 
-    with Executor(jobs) as executor, workspace_in(folder, fingerprint(job)) as workspace:
-        trained = run_stages(Run(job, sizes_for(letters_in(lines), options, signs), workspace, executor, skipped))
+    executor = executor_on(workers, jobs)
+    with workspace_in(folder, fingerprint(job)) as workspace, executor:
+        trained = run_stages(Run(job, sizes_for(lines.letters, options, signs), workspace, executor, skipped))
         trained = save_model(trained, folder)
         if len(trained.language.ngrams.keys) >= WORTH_KEEPING:
             own_graph(trained)  # so that the first decode starts quickly too

@@ -54,7 +54,7 @@ def taught_by(run: Run, teacher: Model, front_end: FrontEnd[Any], topology: Topo
     extraction = Extraction(front_end, teacher.inventory, topology, teacher=teacher)
     run.extract("bootstrap", sample(run.job.lines, BOOTSTRAP_LETTERS), extraction)
     trainer = run.trainer("bootstrap")
-    list(run.executor.map(partial(lengths.spread_as_taught, topology, front_end.columns_a_frame), trainer.batches))
+    trainer.realign(partial(lengths.spread_as_taught, topology, front_end.columns_a_frame))
     visual = trainer.iterate(untied_model(trainer, topology), 1)
     visual = trainer.grow(visual, run.sizes.bootstrap_components, realign_every=9)
     return replace(teacher, front_end=front_end, visual=visual, search=run.config.search)

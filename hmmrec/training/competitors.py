@@ -57,10 +57,9 @@ class CompetitorSearch:
         self.halves = self._decoder.network.halves
 
     def write(self, batch: Batch) -> bool:
-        """Align the shard and store its competitors; False if no line can be aligned."""
+        """Store the shard's competitors; False if no line can be aligned."""
         visual = self.model.visual
-        align(visual, batch)
-        frames, chains, links = batch.frames(), batch.chains(visual.topology), batch.shard.read("links")
+        frames, chains, links = batch.frames(), batch.chains(visual.topology), align(visual, batch)
         half_of_link = 2 * chains.places + visual.topology.in_tail[chains.slots]
         lines, starts = [], []
         for units, (start, end) in zip(batch.spellings(), pairwise(batch.shard.read("bounds").tolist())):

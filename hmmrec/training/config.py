@@ -1,6 +1,5 @@
 """The options of training, as a TOML file or a mapping gives them."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any, Literal
 from hmmrec.errors import HmmrecError
 from hmmrec.features.lines import FeatureOptions
 from hmmrec.features.sequences import SequenceOptions
-from hmmrec.files import PathLike, read_lines
+from hmmrec.files import PathLike, read_toml
 from hmmrec.hmm.topology import MAX_HALF
 from hmmrec.lexicon.vocabulary import VocabularyOptions
 from hmmrec.model.encoding import FAMILIES
@@ -99,11 +98,10 @@ def config_table(source: PathLike | Mapping[str, Any] | None) -> Mapping[str, An
     """The options that a TOML file sets, checked; a mapping stands for itself."""
     if source is None or isinstance(source, Mapping):
         return source or {}
-    text = "\n".join(read_lines(source))
+    table = read_toml(source)
     try:
-        table = tomllib.loads(text)
-        options = Config().updated(table)
-    except (tomllib.TOMLDecodeError, HmmrecError) as error:
+        options = Config().updated({name: value for name, value in table.items() if name != "cluster"})
+    except HmmrecError as error:
         raise HmmrecError(f"{source}: {error}") from error
     if classes := options.hmm.classes:
         table["hmm"]["classes"] = str(Path(source).parent / classes)

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 from hmmrec.corpus.utterance import Skipped
-from hmmrec.emissions.scorer import Emissions
 from hmmrec.errors import LineError
 from hmmrec.evaluation.error_rates import edit_distance
 from hmmrec.model.record import Model
@@ -14,9 +14,10 @@ from hmmrec.parallel.executor import Executor
 from hmmrec.recognizer.passes import Observation, Passes, by_writer, observe
 from hmmrec.search.decoder import Hypothesis, SearchOptions
 from hmmrec.search.graph import compile_graph
-from hmmrec.training.lines import Transcribed, letters_in
+from hmmrec.training.lines import Lines, Transcribed, sample
 
 Result = TypeVar("Result")
+_LETTERS_TO_JUDGE = 1_000_000
 _QUICK_ACTIVE = 0.5  # choices between settings hardly notice a few more search errors
 
 
@@ -37,6 +38,12 @@ class DevSet:
     def quick(options: SearchOptions) -> SearchOptions:
         return replace(options, max_active=max(1, int(_QUICK_ACTIVE * options.max_active)))
 
+    def each(self, work: Callable[[Transcribed, Observation, bool], Result]) -> list[Result]:
+        """`work` is told whether the line's frames have been through a writer's transform."""
+        fitted = [self.fitted and bool(line.utterance.writer) for line in self.lines]
+        tasks = list(zip(self.lines, self.observed, fitted))
+        return list(self.executor.map(lambda task: work(*task), tasks, "reading dev"))
+
     def read(
         self,
         passes: Passes,
@@ -45,15 +52,7 @@ class DevSet:
         lattice: bool = False,
     ) -> list[Result]:
         """Decode every line, and keep what `use` makes of it."""
-
-        def decode(index: int) -> Result:
-            emissions = self.emissions(passes.model, index)
-            return use(self.lines[index], passes.read(self.observed[index], options, emissions, lattice))
-
-        return list(self.executor.map(decode, range(len(self.lines)), "reading dev"))
-
-    def emissions(self, model: Model, index: int) -> Emissions | None:
-        return model.writer_model if self.fitted and self.lines[index].utterance.writer else None
+        return self.each(lambda line, observed, fitted: use(line, passes.read(observed, options, fitted, lattice)))
 
     def error_rates(self, passes: Passes, options: SearchOptions) -> tuple[float, float]:
         """WER and CER of the best paths, in percent. Of glosses, both are the WER."""
@@ -67,14 +66,13 @@ class DevSet:
         words = sum(edit_distance(truth.split(), read) for truth, read in pairs)
         letters = sum(edit_distance(truth, " ".join(read)) for truth, read in pairs)
         wer = 100 * words / sum(len(truth.split()) for truth, _ in pairs)
-        return wer, wer if self.signs else 100 * letters / letters_in(self.lines)
+        return wer, wer if self.signs else 100 * letters / sum(line.letters for line in self.lines)
 
     def fitted_to_writers(self, passes: Passes, options: SearchOptions) -> "DevSet":
         writers, frames = [line.utterance.writer for line in self.lines], list(self.observed)
         groups = [group for group in by_writer(writers) if writers[group[0]]]
-        fitted = self.executor.map(
-            lambda group: passes.fitted([self.observed[i] for i in group], options), groups, "adapting"
-        )
+        observed = [[frames[index] for index in group] for group in groups]
+        fitted = self.executor.map(partial(passes.fitted, options=options), observed, "adapting")
         for group, group_frames in zip(groups, fitted):
             for index, line_frames in zip(group, group_frames):
                 frames[index] = line_frames
@@ -98,10 +96,11 @@ def read_dev_set(model: Model, dev: Sequence[Transcribed], ignore: str, executor
     return DevSet(lines, frames, model.inventory.signs, ignore, executor)
 
 
-def untranscribed_marks(training: Sequence[Transcribed], dev: Sequence[Transcribed]) -> str:
+def untranscribed_marks(training: Lines, dev: Lines) -> str:
     """Punctuation that training has often and dev never: dev leaves it out by convention, so it is no error."""
+    training = sample(training, _LETTERS_TO_JUDGE)
     counts, seen = Counter("".join(line.text for line in training)), {letter for line in dev for letter in line.text}
-    share = letters_in(dev) / letters_in(training)
+    share = dev.letters / training.letters
     return "".join(
         mark for mark, count in counts.items() if count * share > 20 and not mark.isalnum() and mark not in seen
     )

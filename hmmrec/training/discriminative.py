@@ -2,7 +2,7 @@
 
 import logging
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -14,7 +14,7 @@ from hmmrec.search.graph import compile_graph
 from hmmrec.training.competitors import competitor_search, weak_language
 from hmmrec.training.criteria import Criterion
 from hmmrec.training.extraction import Extraction
-from hmmrec.training.lines import Transcribed, letters_in
+from hmmrec.training.lines import Lines, sample
 from hmmrec.training.run import Run
 
 log = logging.getLogger(__name__)
@@ -22,6 +22,7 @@ _FEATURES = "competitors"
 _ROUND_LETTERS, _MOST_COPIES = 60_000, 4
 _ROUNDS_WITH_DEV, _ROUNDS_WITHOUT, _PATIENCE = 5, 2, 2
 _SHARPENING = 1.15
+_WEAK_LETTERS = 2_000_000
 
 
 def discriminate(run: Run, start: Model) -> Model:
@@ -29,11 +30,11 @@ def discriminate(run: Run, start: Model) -> Model:
     error_rate = _judge(run, start) if run.job.dev and not run.job.held_out and run.config.tune else None
     rounds = run.config.discriminative.rounds or (_ROUNDS_WITH_DEV if error_rate else _ROUNDS_WITHOUT)
     lines = run.job.all_lines
-    parts = min(max(letters_in(lines) // _ROUND_LETTERS, 1), rounds)  # a large corpus is shared out among the rounds
+    parts = min(max(lines.letters // _ROUND_LETTERS, 1), rounds)  # a large corpus is shared out among the rounds
     model, best, chosen, lowest = start, start, 0, error_rate(start) if error_rate else 0.0
     for number in range(1, rounds + 1):
         log.info("%s, round %d of %d", run.config.criterion, number, rounds)
-        model = _round(run, start, model, lines[(number - 1) % parts :: parts])
+        model = _kept_round(run, number, start, model, lines[(number - 1) % parts :: parts])
         if not error_rate:
             best, chosen = model, number
             continue
@@ -48,16 +49,21 @@ def discriminate(run: Run, start: Model) -> Model:
     return replace(best, training=best.training | {"criterion": f"{run.config.criterion}, to round {chosen}"})
 
 
-def _round(run: Run, start: Model, model: Model, lines: Sequence[Transcribed]) -> Model:
+def _kept_round(run: Run, number: int, start: Model, model: Model, lines: Lines) -> Model:
+    made = run.workspace.part(f"round-{number}", lambda: _round(run, start, model, lines))
+    return replace(model, visual=made.visual, adapted=made.adapted)
+
+
+def _round(run: Run, start: Model, model: Model, lines: Lines) -> Model:
     """A model reads the lines that it has seen too well, so the lattices are of new copies."""
     name, options, emissions = run.config.criterion, run.config.discriminative, model.visual.mixtures
     assert name in ("mpe", "bmmi")
-    copies = min(-(-_ROUND_LETTERS // letters_in(lines)), _MOST_COPIES) if options.distortion else 0
+    copies = min(-(-_ROUND_LETTERS // lines.letters), _MOST_COPIES) if options.distortion else 0
     draw = zlib.crc32(emissions.means.tobytes()) | 1  # new even if the model comes from an earlier run
     extraction = Extraction(model.front_end, model.inventory, model.visual.topology, copies, options.distortion, draw)
     run.extract(_FEATURES, lines, extraction)
     trainer, prior = run.trainer(_FEATURES), start.visual.mixtures
-    weak = weak_language([line.text for line in run.job.all_lines], model.inventory, options)
+    weak = weak_language([line.text for line in sample(run.job.all_lines, _WEAK_LETTERS)], model.inventory, options)
     search = competitor_search(model, weak, options)
     written = run.executor.map(search.write, trainer.batches, "making lattices")
     if not (batches := [batch for done, batch in zip(written, trainer.batches) if done]):

@@ -1,7 +1,7 @@
 """Expectation-maximisation with mixture splitting."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,6 +13,7 @@ from hmmrec.errors import HmmrecError
 from hmmrec.hmm.visual_model import VisualModel, estimate_transitions
 from hmmrec.parallel.executor import Executor
 from hmmrec.training.config import HmmOptions
+from hmmrec.training.journal import Journal
 from hmmrec.training.passes import Batch, Method, Statistics, align, gather
 
 log = logging.getLogger(__name__)
@@ -24,21 +25,34 @@ _SHARED_VARIANCE_FRAMES = 50.0
 
 @dataclass(frozen=True)
 class Trainer:
-    """The data of a stage, and how to learn from it."""
+    """The data of a stage, and how to learn from it. The trainers of one journal share its latest alignment."""
 
-    batches: Sequence[Batch]
+    unaligned: Sequence[Batch]
     rule: UpdateRule
     algorithm: Method
     executor: Executor
+    journal: Journal
+
+    @property
+    def batches(self) -> list[Batch]:
+        folder = self.journal.alignment
+        return [replace(own, alignment=folder and folder / f"{n}.npy") for n, own in enumerate(self.unaligned)]
 
     def align(self, model: VisualModel) -> None:
-        list(self.executor.map(partial(align, model), self.batches, "aligning"))
+        self.realign(partial(align, model))
+
+    def realign(self, links_of: Callable[[Batch], np.ndarray]) -> None:
+        """`links_of` sees the old alignment, and gives the new one."""
+        old, self.journal.alignment = self.batches, self.journal.step()
+        list(self.executor.map(partial(_realign, links_of), list(zip(old, self.batches)), "aligning"))
 
     def gather(self, model: VisualModel, realign: bool) -> Statistics:
         method = self.algorithm if realign or self.algorithm == "baum-welch" else "stored"
-        statistics = self.executor.sum(
-            partial(gather, model, method), self.batches, f"{len(model.mixtures.priors)} components"
-        )
+        if method == "viterbi":
+            self.journal.alignment = self.journal.step()
+        work, label = partial(gather, model, method), f"{len(model.mixtures.priors)} components"
+        found = self.journal.remembered(lambda: vars(self.executor.sum(work, self.batches, label)))
+        statistics = Statistics(found["sums"].astype(float, copy=False), found["moves"], float(found["log_likelihood"]))
         if not statistics.frames:
             raise HmmrecError("no line could be aligned with its transcript")
         log.debug(
@@ -72,6 +86,10 @@ class Trainer:
                 model = self.update(model, self.gather(model, False))
             statistics = self.gather(model, (rounds - number) % realign_every == 0)
         return self.update(model, statistics)
+
+
+def _realign(links_of: Callable[[Batch], np.ndarray], batches: tuple[Batch, Batch]) -> None:
+    batches[1].links(partial(links_of, batches[0]))
 
 
 def component_counts(frames: np.ndarray, total: int) -> np.ndarray:

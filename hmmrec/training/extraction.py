@@ -1,24 +1,26 @@
 """Writing a corpus's features as shards."""
 
+import json
 import shutil
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hmmrec.corpus.utterance import Skipped, Utterance
+from hmmrec.corpus.utterance import Skipped
 from hmmrec.errors import HmmrecError, LineError
 from hmmrec.features.frontend import FrontEnd
 from hmmrec.features.store import Shard
+from hmmrec.files import replacing
 from hmmrec.hmm.alignment import align_units, check_length
 from hmmrec.hmm.topology import Topology
 from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
 from hmmrec.text.units import Inventory
-from hmmrec.training.lines import Transcribed, letters_in
+from hmmrec.training.lines import Lines
 
 _SHARDS, _LEAST_SHARD_LETTERS, _MOST_SHARD_LETTERS = 32, 2_500, 16_000
 
@@ -35,25 +37,37 @@ class Extraction:
     draw: int = 0  # above 0: other copies, which stand in for the line itself
     teacher: Model | None = None  # where it puts the units of the lines is stored as `edges`; it takes no copies
 
-    def write(self, lines: Sequence[Transcribed], folder: Path, executor: Executor, skipped: Skipped) -> None:
-        shutil.rmtree(folder, ignore_errors=True)
-        size = np.clip(letters_in(lines) * (1 + self.copies) / _SHARDS, _LEAST_SHARD_LETTERS, _MOST_SHARD_LETTERS)
-        tasks = [(folder / f"{n:06}", part) for n, part in enumerate(_parts(lines, size / (1 + self.copies)))]
-        for faults in executor.map(self._write_shard, tasks, "extracting features"):
-            for utterance, reason in faults:
-                skipped.add(utterance, reason)
+    def write(self, lines: Lines, folder: Path, executor: Executor, skipped: Skipped, step: str = "") -> None:
+        """Shards that the same `step` of a run has left in the folder stay."""
+        if not step or not (folder / f"of-{step}").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            (folder / f"of-{step}").touch()
+        size = np.clip(lines.letters * (1 + self.copies) / _SHARDS, _LEAST_SHARD_LETTERS, _MOST_SHARD_LETTERS)
+        parts = _parts(lines, size / (1 + self.copies))
+        tasks = [(folder / f"{number:06}", part) for number, part in enumerate(parts)]
+        for faults, part in zip(executor.map(self._faults_of, tasks, "extracting features"), parts):
+            for index, reason in faults:
+                skipped.add(part[index].utterance, reason)
 
-    def _write_shard(self, task: tuple[Path, Sequence[Transcribed]]) -> list[tuple[Utterance, str]]:
-        folder, lines = task
+    def _faults_of(self, task: tuple[Path, Lines]) -> list[tuple[int, str]]:
+        """They are written last, and so mark the shard as whole."""
+        path = task[0].with_suffix(".json")
+        if not path.exists():
+            with replacing(path) as scratch:
+                scratch.write_text(json.dumps(self._write_shard(*task)))
+        return json.loads(path.read_text())
+
+    def _write_shard(self, folder: Path, lines: Lines) -> list[tuple[int, str]]:
         features, spellings, writers, originals, edges, faults = [], [], [], [], [], []
-        for line in lines:
+        for index, line in enumerate(lines):
             units = self.inventory.units_of(line.text)
             try:
                 measured = self.front_end.load(line.utterance.path, self.inventory.direction)
                 versions = [self.stored(measured, units)]
                 edges += [_unit_edges(self.teacher, measured, units)] if self.teacher else []
             except LineError as error:
-                faults.append((line.utterance, str(error)))
+                faults.append((index, str(error)))
                 continue
             random = np.random.default_rng(zlib.crc32(line.utterance.id.encode(), self.draw))
             if self.copies:
@@ -85,21 +99,19 @@ def _unit_edges(teacher: Model, measured: Any, units: np.ndarray) -> np.ndarray:
     return teacher.front_end.columns_a_frame * np.searchsorted(places, np.arange(len(units)), "right")
 
 
-def _parts(lines: Sequence[Transcribed], letters: float) -> list[list[Transcribed]]:
+def _parts(lines: Lines, letters: float) -> list[Lines]:
     """Runs of about that many letters, which end with a writer's last line where that is near."""
-    parts: list[list[Transcribed]] = []
-    filled = 0
-    for line in lines:
-        if not parts or filled >= letters * (1.5 if line.utterance.writer == parts[-1][-1].utterance.writer else 0.75):
-            parts.append([])
+    starts, filled, writer = list[int](), 0, ""
+    for index, line in enumerate(lines):
+        if not starts or filled >= letters * (1.5 if line.utterance.writer == writer else 0.75):
+            starts.append(index)
             filled = 0
-        parts[-1].append(line)
-        filled += line.letters
-    return parts
+        filled, writer = filled + line.letters, line.utterance.writer
+    return [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
 
 
 def shards_in(*folders: Path) -> list[Shard]:
-    shards = [Shard(path) for folder in folders for path in sorted(folder.glob("*"))]
+    shards = [Shard(path) for folder in folders for path in sorted(folder.glob("*/"))]
     if not shards:
         raise HmmrecError("no line of the corpus can be used")
     return shards

@@ -18,11 +18,13 @@ from hmmrec.lm.mixing import fit_weights, interpolate
 from hmmrec.lm.ngrams import NgramModel
 from hmmrec.lm.pruning import prune
 from hmmrec.lm.text import DEFAULT_ORDERS, Text, estimate_from_text
+from hmmrec.lm.workshop import Workshop
 from hmmrec.text.units import Inventory
 from hmmrec.training.config import LmOptions
 
 log = logging.getLogger(__name__)
 _SPELLING_ORDER, _SPELLING_NGRAMS = 6, 500_000
+_MOST_TO_PRUNE = 30_000_000  # n-grams; pruning holds them all in memory
 _TRANSCRIPT_WORTH = 5  # in choosing the vocabulary, against a word of outside text
 _LEAST_WEIGHT, _MOST_HELD_OUT = 0.05, 2000
 _GLOSSES = Tokeniser(lambda gloss: [escape(gloss)])
@@ -68,6 +70,7 @@ def build_language(
     options: LmOptions,
     outside: Outside | None,
     inherited: Language | None,
+    shop: Workshop | None = None,
 ) -> Language:
     own, order = Text(transcripts), options.order or DEFAULT_ORDERS[unit]
     tokeniser = _GLOSSES if unit == "gloss" else CHARACTERS
@@ -75,12 +78,13 @@ def build_language(
         words = Counter(outside.words if outside else {})
         words.update({word: count * (_TRANSCRIPT_WORTH if outside else 1) for word, count in own.counts.items()})
         tokeniser = covering(build_vocabulary(words, unit, options.vocabulary))
-    ngrams = estimate_from_text(own, tokeniser, order)
+    ngrams = estimate_from_text(own, tokeniser, order, shop)
     others = [inherited.ngrams] if inherited else []
     if outside:
         # Sentences are cut at words that cannot be spelled, so that no probability goes to them.
         cutting = replace(tokeniser, tokens_of=lambda word: tokeniser.tokens_of(word) if word in outside.words else ())
-        others.append(prune(estimate_from_text(outside.text, cutting, order), size=options.ngrams))
+        most = max(_MOST_TO_PRUNE, 2 * options.ngrams)
+        others.append(prune(estimate_from_text(outside.text, cutting, order, shop, most), size=options.ngrams))
     if others:
         ngrams = interpolate([ngrams, *others], _weights(transcripts, tokeniser, order, others))
     if unit in ("char", "gloss") or not options.spell:

@@ -42,15 +42,15 @@ def rescaled_topology(topology: Topology, factor: float) -> Topology:
 
 
 def _widths(topology: Topology, batch: Batch) -> np.ndarray:
-    units, links = batch.shard.read("units"), batch.shard.read("links")
+    units, links = batch.shard.read("units"), batch.links()
     widths = np.bincount(batch.chains(topology).places[links[links != UNALIGNED]], minlength=len(units))
     return np.stack([np.bincount(units, weights, len(topology.lengths)) for weights in (widths, widths > 0)])
 
 
-def spread_evenly(topology: Topology, batch: Batch) -> None:
-    """Store the flat start: every link of a line gets the same share of its frames."""
+def spread_evenly(topology: Topology, batch: Batch) -> np.ndarray:
+    """The flat start: every link of a line gets the same share of its frames."""
     bounds, first = batch.shard.read("bounds"), batch.chains(topology).first
-    batch.shard.write("links", np.interp(np.arange(bounds[-1]) + 0.5, bounds, first).astype(np.int32))
+    return np.interp(np.arange(bounds[-1]) + 0.5, bounds, first).astype(np.int32)
 
 
 def links_between(edges: np.ndarray, places: np.ndarray, frames: int) -> np.ndarray:
@@ -61,23 +61,23 @@ def links_between(edges: np.ndarray, places: np.ndarray, frames: int) -> np.ndar
     )
 
 
-def spread_as_taught(topology: Topology, columns_a_frame: int, batch: Batch) -> None:
-    """Store the alignment that the extraction's teacher found, whatever its own frames and states were."""
+def spread_as_taught(topology: Topology, columns_a_frame: int, batch: Batch) -> np.ndarray:
+    """The alignment that the extraction's teacher found, whatever its own frames and states were."""
     chains = batch.chains(topology)
     lines = zip(batch.by_line("edges"), pairwise(chains.first), np.diff(batch.shard.read("bounds")))
     links = [
         first + links_between(edges / columns_a_frame, chains.places[first:end], frames)
         for edges, (first, end), frames in lines
     ]
-    batch.shard.write("links", np.concatenate(links).astype(np.int32))
+    return np.concatenate(links).astype(np.int32)
 
 
-def respread(old: Topology, new: Topology, batch: Batch) -> None:
-    """Carry the stored alignment over to other lengths: units keep their frames, and their states share them evenly."""
-    links = batch.shard.read("links")
+def respread(old: Topology, new: Topology, batch: Batch) -> np.ndarray:
+    """The stored alignment carried over to other lengths: units keep their frames, which their states share evenly."""
+    links = batch.links()
     aligned = links != UNALIGNED
     places, new_places = batch.chains(old).places[links[aligned]], batch.chains(new).places
     start, end = (np.searchsorted(places, places, side) for side in ("left", "right"))
     first, last = (np.searchsorted(new_places, places, side) for side in ("left", "right"))
     links[aligned] = first + ((np.arange(len(places)) - start + 0.5) / (end - start) * (last - first)).astype(int)
-    batch.shard.write("links", links)
+    return links

@@ -1,14 +1,14 @@
 """Transcribed lines, made ready for training."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from hmmrec.corpus.transcripts import transcript_fault
 from hmmrec.corpus.utterance import Skipped, Utterance
+from hmmrec.spool import Spool
 from hmmrec.text.glosses import Glosses
 from hmmrec.text.normalisation import Normalisation
 
@@ -16,50 +16,59 @@ _HELD_OUT_SHARE, _HELD_OUT_LETTERS, _FEWEST_LINES = 0.1, 10_000, 20
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True, slots=True)
-class Transcribed:
+class Transcribed(NamedTuple):
     utterance: Utterance
     text: str  # normalised, in logical order
     letters: int  # with the gaps; a gloss counts as one
 
 
-def transcribed(
-    utterances: Sequence[Utterance], normalise: Normalisation, signs: bool, skipped: Skipped
-) -> list[Transcribed]:
+class Lines(Spool[Transcribed]):
+    @property
+    def letters(self) -> int:
+        return sum(self.weights)
+
+    @staticmethod
+    def weight_of(item: Transcribed) -> int:
+        return item.letters
+
+
+def transcribed(utterances: Iterable[Utterance], normalise: Normalisation, signs: bool, skipped: Skipped) -> Lines:
     """The lines that have a usable transcript, by writer and id, so that the corpus's order does not matter."""
-    lines = []
-    for utterance in utterances:
-        text = normalise(utterance.text)
-        if fault := transcript_fault(utterance, text, signs):
-            skipped.add(utterance, fault)
-        else:
-            lines.append(Transcribed(utterance, text, len(Glosses().letters_of(text) if signs else text)))
-    return sorted(lines, key=lambda line: (line.utterance.writer, line.utterance.id))
+    keys = []
 
+    def usable() -> Iterator[Transcribed]:
+        for utterance in utterances:
+            text = normalise(utterance.text)
+            if fault := transcript_fault(utterance, text, signs):
+                skipped.add(utterance, fault)
+            else:
+                keys.append(f"{utterance.writer}\0{utterance.id}")
+                yield Transcribed(utterance, text, len(Glosses().letters_of(text) if signs else text))
 
-def letters_in(lines: Sequence[Transcribed]) -> int:
-    return sum(line.letters for line in lines)
+    return Lines(usable()).take(np.argsort(np.array(keys, object), kind="stable"))
 
 
 def evenly(items: Sequence[Item], count: float) -> list[Item]:
-    count = min(len(items), math.ceil(count))
-    return [items[index] for index in ((np.arange(count) + 0.5) * len(items) / max(count, 1)).astype(int)]
+    return [items[index] for index in _even_places(len(items), count)]
 
 
-def sample(lines: Sequence[Transcribed], letters: int) -> list[Transcribed]:
+def sample(lines: Lines, letters: int) -> Lines:
     """Lines from all over the corpus with about that many letters."""
-    return evenly(lines, len(lines) * letters / max(letters_in(lines), 1))
+    return lines.take(_even_places(len(lines), len(lines) * letters / max(lines.letters, 1)))
 
 
-def hold_out(lines: list[Transcribed]) -> tuple[list[Transcribed], list[Transcribed]]:
+def hold_out(lines: Lines) -> tuple[Lines, Lines]:
     """Lines to train on and lines to tune on. Of many writers, whole ones are held out, as new pages will be."""
     if len(lines) < _FEWEST_LINES:
-        return lines, []
-    share = min(_HELD_OUT_SHARE, _HELD_OUT_LETTERS / letters_in(lines))
-    writers = sorted({line.utterance.writer for line in lines})
-    chosen = set(evenly(writers, share * len(writers)))
-    held = [line for line in lines if line.utterance.writer in chosen]
-    if share * len(writers) < 5 or not 0.5 < len(held) / (share * len(lines)) < 2:
-        held = evenly(lines, share * len(lines))
-    names = {line.utterance.id for line in held}
-    return [line for line in lines if line.utterance.id not in names], held
+        return lines, lines[:0]
+    share, numbers = min(_HELD_OUT_SHARE, _HELD_OUT_LETTERS / lines.letters), dict[str, int]()
+    writers = np.fromiter((numbers.setdefault(line.utterance.writer, len(numbers)) for line in lines), int)
+    held = np.flatnonzero(np.isin(writers, _even_places(len(numbers), share * len(numbers))))
+    if share * len(numbers) < 5 or not 0.5 < len(held) / (share * len(lines)) < 2:
+        held = _even_places(len(lines), share * len(lines))
+    return lines.take(np.delete(np.arange(len(lines)), held)), lines.take(held)
+
+
+def _even_places(length: int, count: float) -> np.ndarray:
+    count = min(length, math.ceil(count))
+    return ((np.arange(count) + 0.5) * length / max(count, 1)).astype(int)

@@ -1,7 +1,7 @@
 """The stages of hybrid and tandem models."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +21,7 @@ from hmmrec.training.course.lessons import Lessons
 from hmmrec.training.course.pace import Pace
 from hmmrec.training.extraction import shards_in
 from hmmrec.training.front_ends import with_options, with_pca
-from hmmrec.training.lines import Transcribed
+from hmmrec.training.lines import Lines, Transcribed
 from hmmrec.training.run import Run
 from hmmrec.training.unit_choice import language_of
 
@@ -55,17 +55,21 @@ def adapt(run: Run, model: Model) -> Model:
 
 def self_train(run: Run, model: Model) -> Model:
     """Go on with the untranscribed lines that the model reads with confidence, and with the transcribed ones."""
-    unread, sure = run.job.untranscribed, list[Transcribed]()
-    for line, reading in zip(unread, Recognizer(model).recognize_corpus(unread, run.executor.jobs)):
-        if isinstance(reading, LineError):
-            run.skipped.add(line, reading)
-        elif reading.text and (reading.confidence or 0) >= run.config.neural.confidence:
-            sure.append(Transcribed(line, reading.text, len(model.inventory.letters_of(reading.text))))
+    unread = run.job.untranscribed
+
+    def confident() -> Iterator[Transcribed]:
+        for reading, line in zip(Recognizer(model).readings(unread, run.executor), unread):
+            if isinstance(reading, LineError):
+                run.skipped.add(line, reading)
+            elif reading.text and (reading.confidence or 0) >= run.config.neural.confidence:
+                yield Transcribed(line, reading.text, len(model.inventory.letters_of(reading.text)))
+
+    sure = Lines(confident())
     log.info("%d of the %d untranscribed lines reach neural.confidence", len(sure), len(unread))
     if not sure:
         return model
     store(run, "lines-read", sure, model, model)
-    pace = Pace.of(run, [*run.job.lines, *sure], continuing=True).shortened(_SELF_TRAINING_SHARE)
+    pace = Pace.of(run, run.job.lines + sure, continuing=True).shortened(_SELF_TRAINING_SHARE)
     model = _course(run, model, run.job.lines, ["lines", "lines-read"], pace)
     return replace(model, training=model.training | {"self-trained": f"on {len(sure)} model-labelled lines"})
 
@@ -88,13 +92,11 @@ def tandem(run: Run, hybrid: Model) -> Model:
     return replace(model, second_pass=run.config.transforms.cmllr, training={})
 
 
-def store(run: Run, name: str, lines: Sequence[Transcribed], model: Model, teacher: Model) -> None:
+def store(run: Run, name: str, lines: Lines, model: Model, teacher: Model) -> None:
     run.extract(name, lines, Canvases(model.front_end, model.inventory, model.visual.topology, teacher=teacher))
 
 
-def _course(
-    run: Run, model: Model, lines: Sequence[Transcribed], stored: Sequence[str], pace: Pace, judged: bool = True
-) -> Model:
+def _course(run: Run, model: Model, lines: Lines, stored: Sequence[str], pace: Pace, judged: bool = True) -> Model:
     """The course has a search and an alpha of its own, so that what the user or tuning sets does not steer it."""
     assert isinstance(model.visual.emissions, ScaledPosteriors)
     start = replace(model, search=first_search("hybrid")).with_alpha(_FIRST_ALPHA)

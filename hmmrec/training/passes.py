@@ -1,12 +1,15 @@
 """What one pass over the corpus does with one shard: align it, and gather statistics that add up."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
+from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
 
+from hmmrec.array_file import read_array, write_array
 from hmmrec.emissions.statistics import Occupancy, accumulate
 from hmmrec.features.projection import Projection
 from hmmrec.features.store import Shard
@@ -28,6 +31,15 @@ class Batch:
 
     shard: Shard
     transform: Projection | None = None
+    alignment: Path | None = None
+
+    def links(self, find: Callable[[], np.ndarray] | None = None) -> np.ndarray:
+        """With `find`, they are found and stored unless they already are."""
+        assert self.alignment is not None
+        if find and not self.alignment.exists():
+            write_array(self.alignment, links := find())
+            return links
+        return read_array(self.alignment)
 
     def frames(self) -> np.ndarray:
         return self.transform(self.shard.frames()) if self.transform else self.shard.frames()
@@ -44,7 +56,7 @@ class Batch:
 
     def states(self, model: VisualModel) -> np.ndarray:
         """Each frame's tied state, or UNALIGNED."""
-        return per_frame(model.states_of(self.chains(model.topology)), self.shard.read("links"))
+        return per_frame(model.states_of(self.chains(model.topology)), self.links())
 
 
 @dataclass
@@ -54,24 +66,24 @@ class Statistics:
     log_likelihood: float
 
     def __iadd__(self, other: Self) -> Self:
-        for field in fields(self):
-            total = getattr(self, field.name)
-            total += getattr(other, field.name)
-            setattr(self, field.name, total)
+        self.sums = self.sums.astype(float, copy=False)  # one shard's are float32
+        self.sums += other.sums
+        self.moves += other.moves
+        self.log_likelihood += other.log_likelihood
         return self
 
     @property
     def frames(self) -> float:
-        return float(self.sums[:, 0].sum())
+        return float(self.sums[:, 0].sum(dtype=float))
 
 
 def per_frame(per_link: np.ndarray, links: np.ndarray) -> np.ndarray:
     return np.append(per_link, UNALIGNED).astype(np.int32)[links]
 
 
-def align(model: VisualModel, batch: Batch) -> None:
-    """Store the shard's Viterbi alignment."""
-    _align(model, batch, batch.frames(), batch.chains(model.topology))
+def align(model: VisualModel, batch: Batch) -> np.ndarray:
+    """The links of the shard's Viterbi alignment."""
+    return _align(model, batch, batch.frames(), batch.chains(model.topology))
 
 
 def gather(model: VisualModel, method: Method, batch: Batch) -> Statistics:
@@ -79,7 +91,7 @@ def gather(model: VisualModel, method: Method, batch: Batch) -> Statistics:
     frames, chains = batch.frames(), batch.chains(model.topology)
     if method == "baum-welch":
         return _gather_all_paths(model, batch, frames, chains)
-    links = _align(model, batch, frames, chains) if method == "viterbi" else batch.shard.read("links")
+    links = batch.links(partial(_align, model, batch, frames, chains) if method == "viterbi" else None)
     occupancy = Occupancy.of_path(per_frame(model.states_of(chains), links))
     # After a line's last frame comes the first link of the next chain, so that move counts like any other.
     bounds, following = batch.shard.read("bounds"), np.append(links[1:], 0)
@@ -88,7 +100,7 @@ def gather(model: VisualModel, method: Method, batch: Batch) -> Statistics:
     moves = np.bincount(3 * occupancy.states + steps, minlength=model.transitions.size).reshape(-1, 3)
     found = accumulate(model.mixtures, frames, occupancy)
     path_score = float((moves[moves > 0] * model.log_transitions[moves > 0]).sum())
-    return Statistics(found.sums.astype(float), moves.astype(float), found.log_likelihood + path_score)
+    return Statistics(found.sums, moves.astype(float), found.log_likelihood + path_score)
 
 
 def _lines(model: VisualModel, batch: Batch, chains: Chains) -> Iterator[Line]:
@@ -102,7 +114,6 @@ def _align(model: VisualModel, batch: Batch, frames: np.ndarray, chains: Chains)
     for first_link, line in zip(chains.first, _lines(model, batch, chains)):
         if path := best_path(scorer, line, _BEAM * model.emissions.sharpness):
             links[line.first_frame : line.first_frame + line.frames] = first_link + path.links
-    batch.shard.write("links", links)
     return links
 
 
@@ -119,4 +130,4 @@ def _gather_all_paths(model: VisualModel, batch: Batch, frames: np.ndarray, chai
     )
     parts = [Occupancy.of_path(np.empty(0, np.int32)), *(line.occupancy for line in found)]
     sums = accumulate(model.mixtures, frames, Occupancy(*map(np.concatenate, zip(*parts)))).sums
-    return Statistics(sums.astype(float), moves, sum(line.log_score for line in found))
+    return Statistics(sums, moves, sum(line.log_score for line in found))

@@ -21,7 +21,7 @@ from hmmrec.training.dev_set import DevSet, read_dev_set, untranscribed_marks
 from hmmrec.training.em import Trainer, update_rule
 from hmmrec.training.extraction import Extraction, shards_in
 from hmmrec.training.language_model import Outside, read_outside
-from hmmrec.training.lines import Transcribed, sample
+from hmmrec.training.lines import Lines, sample
 from hmmrec.training.passes import Batch
 from hmmrec.training.sizes import Sizes
 from hmmrec.training.workspace import Workspace
@@ -42,8 +42,8 @@ class Job:
     """What was asked for."""
 
     config: Config
-    lines: list[Transcribed]
-    dev: list[Transcribed]  # to tune on
+    lines: Lines
+    dev: Lines  # to tune on
     held_out: bool  # whether `dev` came from the corpus, and so may be trained on once tuning is done
     texts: Sequence[PathLike]
     start: Model | None
@@ -54,8 +54,8 @@ class Job:
     videos: bool = False  # and whether most of those are videos
 
     @property
-    def all_lines(self) -> list[Transcribed]:
-        return self.lines + self.dev * self.held_out
+    def all_lines(self) -> Lines:
+        return self.lines + self.dev if self.held_out else self.lines
 
 
 @dataclass(frozen=True)
@@ -91,12 +91,13 @@ class Run:
         ignore = "" if self.job.signs else untranscribed_marks(self.job.lines, self.job.dev)
         return read_dev_set(model, sample(self.job.dev, _DEV_LETTERS), ignore, self.executor, self.skipped)
 
-    def extract(self, name: str, lines: Sequence[Transcribed], extraction: Extraction) -> None:
+    def extract(self, name: str, lines: Lines, extraction: Extraction) -> None:
         with timed(f"extracting {name}"):
-            extraction.write(lines, self.workspace.features(name), self.executor, self.skipped)
+            step = "-".join(self.workspace.journal.step().relative_to(self.workspace.folder).parts)
+            extraction.write(lines, self.workspace.features(name), self.executor, self.skipped, step)
 
     def trainer(self, *names: str, transform: Projection | None = None, rule: UpdateRule | None = None) -> Trainer:
         """Over the named sets of features."""
         batches = [Batch(shard, transform) for shard in shards_in(*map(self.workspace.features, names))]
         rule = rule or update_rule(batches, self.config.hmm, self.executor)
-        return Trainer(batches, rule, self.config.hmm.algorithm, self.executor)
+        return Trainer(batches, rule, self.config.hmm.algorithm, self.executor, self.workspace.journal)

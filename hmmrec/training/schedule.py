@@ -5,9 +5,11 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from hmmrec.errors import HmmrecError
 from hmmrec.files import stamp
 from hmmrec.model.encoding import checksum, encode
 from hmmrec.model.record import Model
@@ -101,25 +103,25 @@ def _mixture_stages(job: Job) -> Stages:
 def run_stages(run: Run) -> Model:
     steps, checkpoint = plan(run.job), run.workspace.resume()
     done, model = (checkpoint.stages, checkpoint.model) if checkpoint else (0, None)
+    if not all(run.executor.map(Path.is_dir, [run.workspace.folder])):
+        raise HmmrecError(f"the workers cannot see {run.workspace.folder}; the model's folder must be on a shared disk")
     run = with_lines_cut(run)
     if start := run.job.start:
         run = replace(run, job=replace(run.job, start=start.with_video(run.storing(start.video))))
     if checkpoint:
         log.info("resuming after stage %d of %d", done, len(steps))
-        for line in run.job.lines + run.job.dev:
+        for line in chain(run.job.lines, run.job.dev) if checkpoint.skipped else ():
             if line.utterance.key in checkpoint.skipped:
                 run.skipped.add(line.utterance, checkpoint.skipped[line.utterance.key])
     for number, (name, stage) in list(enumerate(steps.items(), 1))[done:]:
         log.info("stage %d of %d: %s", number, len(steps), name)
         with timed(name):
-            model = stage(run, model and model.with_video(run.storing(model.video)))
-        run.workspace.save(number, model, run.skipped)
+            make = partial(stage, run, model and model.with_video(run.storing(model.video)))
+            model = run.workspace.stage(number, make, run.skipped)
     assert model is not None
-    used = [line for line in run.job.all_lines if line.utterance.key not in run.skipped.reasons]
+    used = sum(line.utterance.key not in run.skipped.reasons for line in run.job.all_lines)
     copies = "" if model.kind in ("hybrid", "seq2seq") else f", each with {run.sizes.copies} distorted copies"
-    return replace(
-        model.with_video(model.video), training={"trained on": f"{len(used)} lines{copies}"} | model.training
-    )
+    return replace(model.with_video(model.video), training={"trained on": f"{used} lines{copies}"} | model.training)
 
 
 def fingerprint(job: Job) -> str:
@@ -128,11 +130,11 @@ def fingerprint(job: Job) -> str:
     if job.start:
         description, arrays = encode(job.start)
         digest.update(f"{description}{checksum(arrays)}".encode())
-    for line in job.lines + job.dev:
+    for line in chain(job.lines, job.dev):
         digest.update(repr((line.utterance.id, line.utterance.writer, line.text, stamp(line.utterance.path))).encode())
         if cut := line.utterance.cut:
             digest.update(cut.line.polygon.tobytes() + cut.line.baseline.tobytes() + repr(cut.page.size).encode())
     files = (*job.texts, *class_files(job.config.hmm.classes), *filter(None, [job.config.video.weights]))
-    for path in (*files, *(line.path for line in job.untranscribed)):
+    for path in chain(files, (line.path for line in job.untranscribed)):
         digest.update(repr(stamp(Path(path))).encode())
     return digest.hexdigest()

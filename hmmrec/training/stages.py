@@ -21,7 +21,7 @@ from hmmrec.training.discriminants import estimate_lda, estimate_mllt
 from hmmrec.training.em import Trainer
 from hmmrec.training.extraction import Extraction
 from hmmrec.training.front_ends import fit_lines, fit_sequences, with_pca
-from hmmrec.training.lines import Transcribed, sample
+from hmmrec.training.lines import Lines, sample
 from hmmrec.training.run import Run, timed
 from hmmrec.training.sizes import BOOTSTRAP_LETTERS
 from hmmrec.training.state_pictures import mean_windows
@@ -47,7 +47,7 @@ def flat_start(run: Run, _: Model | None, video: ClipNetwork | None = None) -> M
     topology = lengths.even_topology(inventory, min(max(states, 2), 2 * MAX_HALF))
     run.extract("bootstrap", sample(run.job.lines, BOOTSTRAP_LETTERS), Extraction(front_end, inventory, topology))
     trainer = run.trainer("bootstrap")
-    list(run.executor.map(partial(lengths.spread_evenly, topology), trainer.batches))
+    trainer.realign(partial(lengths.spread_evenly, topology))
     visual = trainer.iterate(untied_model(trainer, topology), _FIRST_PASSES[inventory.signs])
     visual = trainer.grow(visual, run.sizes.bootstrap_components, realign_every=1)
     return Model(config.text, inventory, front_end, visual, language, config.search, config.transforms.cmllr)
@@ -57,7 +57,7 @@ def unit_lengths(run: Run, model: Model) -> Model:
     trainer, old = run.trainer("bootstrap"), model.visual.topology
     trainer.align(model.visual)
     topology = lengths.measured_topology(trainer, old, run.config.hmm.frames_per_state)
-    list(run.executor.map(partial(lengths.respread, old, topology), trainer.batches))
+    trainer.realign(partial(lengths.respread, old, topology))
     visual = trainer.iterate(untied_model(trainer, topology), 2)
     return replace(model, visual=trainer.grow(visual, run.sizes.bootstrap_components, realign_every=2))
 
@@ -94,11 +94,9 @@ def full_model(run: Run, model: Model) -> Model:
 def writer_adaptive(run: Run, model: Model, features: tuple[str, ...] = ("all",)) -> Model:
     trainer = run.trainer(*features)
     trainer.align(model.visual)
-    batches = write_fitted(trainer, model.visual, run.workspace.features("fitted"))
-    fitted, adapted = replace(trainer, batches=batches, algorithm="viterbi"), model.visual
+    fitted, adapted = replace(trainer, unaligned=write_fitted(trainer, model.visual), algorithm="viterbi"), model.visual
     for _ in range(3):
         adapted = fitted.update(adapted, fitted.gather(adapted, realign=False))
-    shutil.rmtree(run.workspace.features("fitted"))
     assert isinstance(adapted.emissions, GaussianMixtures)
     return replace(model, adapted=adapted.emissions)
 
@@ -132,7 +130,7 @@ def pictures(run: Run, model: Model) -> Model:
     return replace(model, pictures=mean_windows(model, run.job.all_lines, run.executor))
 
 
-def grown_inventory(inventory: Inventory, lines: list[Transcribed]) -> Inventory:
+def grown_inventory(inventory: Inventory, lines: Lines) -> Inventory:
     return inventory.extended(inventory.scanned(line.text) for line in lines)
 
 

@@ -12,15 +12,16 @@ from hmmrec.features.lines import LineFrontEnd
 from hmmrec.hmm.alignment import align_units
 from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
-from hmmrec.training.lines import Transcribed, sample
+from hmmrec.training.lines import Lines, Transcribed, sample
 
 _EXAMPLES, _LETTERS_SEARCHED = 10, 200_000
 
 
-def mean_windows(model: Model, lines: list[Transcribed], executor: Executor) -> np.ndarray:
+def mean_windows(model: Model, lines: Lines, executor: Executor) -> np.ndarray:
     """Slots x width x height bytes, from just enough lines to show each unit several times."""
     shown, chosen = Counter[int](), []
-    for line in np.random.default_rng(0).permutation(np.array(sample(lines, _LETTERS_SEARCHED))):
+    some = sample(lines, _LETTERS_SEARCHED)
+    for line in some.take(np.random.default_rng(0).permutation(len(some))):
         units = model.inventory.units_of(line.text)
         if any(shown[unit] < _EXAMPLES for unit in units.tolist()):
             shown.update(units.tolist())

@@ -12,7 +12,7 @@ from hmmrec.emissions.posteriors import ScaledPosteriors
 from hmmrec.model.record import Model
 from hmmrec.recognizer.line_lattice import LineLattice
 from hmmrec.recognizer.passes import Passes
-from hmmrec.recognizer.translation import Candidate, combined
+from hmmrec.recognizer.translation import combined
 from hmmrec.search.decoder import Hypothesis, SearchOptions
 from hmmrec.search.graph import compile_graph
 from hmmrec.training.calibration import Examples, calibrate, examples_of
@@ -64,10 +64,8 @@ def tune_combination(model: Model, dev: DevSet, fixed: set[str]) -> tuple[Model,
     if model.writer_model is not None and any(line.utterance.writer for line in dev.lines):
         dev = dev.fitted_to_writers(passes, start)
 
-    def candidates(index: int) -> list[Candidate]:
-        return passes.candidates(dev.observed[index], replace(start, hmm_weight=1), dev.emissions(model, index))
-
-    found = list(dev.executor.map(candidates, range(len(dev.lines)), "reading dev"))
+    with_hmm = replace(start, hmm_weight=1)
+    found = dev.each(lambda _, observed, fitted: passes.candidates(observed, with_hmm, fitted))
 
     def wer(options: SearchOptions) -> float:
         rate = dev.rates_of([model.inventory.text_of(combined(own, options).units).text for own in found])[0]
@@ -83,11 +81,12 @@ def tune_combination(model: Model, dev: DevSet, fixed: set[str]) -> tuple[Model,
 def _settle_lattices(model: Model, dev: DevSet, passes: Passes, fixed: bool) -> tuple[Model, float]:
     """Choose between the best path and the one of least risk, and calibrate the confidences of the winner."""
     choices = [model.search] if fixed else [replace(model.search, mbr=mbr) for mbr in (False, True)]
+    ignore = dev.ignore
 
     def outcomes(line: Transcribed, found: Hypothesis) -> list[tuple[str, tuple[Examples, Examples]]]:
         lattice = LineLattice.of(found, model.inventory, model.search)
         ways = (replace(lattice, options=options) for options in choices)
-        return [(way.text, examples_of(way, model, line.text, dev.ignore)) for way in ways]
+        return [(way.text, examples_of(way, model, line.text, ignore)) for way in ways]
 
     by_choice = list(zip(*dev.read(passes, model.search, outcomes, lattice=True)))
     rates = [dev.rates_of([text for text, _ in lines]) for lines in by_choice]

@@ -48,7 +48,7 @@ def context_statistics(trainer: Trainer, topology: Topology) -> ContextStatistic
 def _context_sums(topology: Topology, powers: int, batch: Batch) -> _KeyedSums:
     chains = batch.chains(topology)
     keys, rows = np.unique(chains.slots * len(topology.lengths) + chains.neighbours, return_inverse=True)
-    occupancy = Occupancy.of_path(per_frame(rows, batch.shard.read("links")))
+    occupancy = Occupancy.of_path(per_frame(rows, batch.links()))
     return _KeyedSums(keys, class_sums(batch.frames(), occupancy, len(keys), powers))
 
 

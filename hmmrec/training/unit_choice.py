@@ -1,16 +1,17 @@
 """Which tokens the language model has: what the user or a starting model says, or what reads dev best."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import replace
 
 import regex
 
 from hmmrec.lm.language import Language, LanguageUnit
+from hmmrec.lm.workshop import Workshop
 from hmmrec.model.record import Model
+from hmmrec.spool import Spool
 from hmmrec.text.units import Inventory
 from hmmrec.training.language_model import build_language
-from hmmrec.training.lines import Transcribed
+from hmmrec.training.lines import Lines
 from hmmrec.training.run import Run, timed
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,7 @@ def _with_best_units(run: Run, model: Model) -> Model:
     return replace(model, language=min(languages, key=errors))
 
 
-def language_of(run: Run, unit: LanguageUnit, lines: Sequence[Transcribed], inventory: Inventory) -> Language:
+def language_of(run: Run, unit: LanguageUnit, lines: Lines, inventory: Inventory) -> Language:
     """An inherited language stays as it is, unless there is something to add."""
     start = run.job.start
     inherited = start.language if start and start.language.unit == unit else None
@@ -55,7 +56,8 @@ def language_of(run: Run, unit: LanguageUnit, lines: Sequence[Transcribed], inve
     if inherited and not adds:
         return inherited
     with timed(f"the {unit} model"):
-        return build_language(unit, [line.text for line in lines], run.config.lm, run.outside(inventory), inherited)
+        texts, workshop = Spool(line.text for line in lines), Workshop(run.executor, run.workspace.folder)
+        return build_language(unit, texts, run.config.lm, run.outside(inventory), inherited, workshop)
 
 
 def _candidates(run: Run) -> list[LanguageUnit]:

@@ -1,9 +1,10 @@
 """The work folder of a training run, inside the model folder: features, and a checkpoint after each stage."""
 
+import errno
 import json
 import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +14,9 @@ from filelock import FileLock, Timeout
 from hmmrec.corpus.utterance import Skipped
 from hmmrec.errors import HmmrecError
 from hmmrec.files import replacing
-from hmmrec.model.folder import DESCRIPTION, WORK_FOLDER, holds_model, load_model, save_model
+from hmmrec.model.folder import DESCRIPTION, WORK_FOLDER, holds_model, load_model, remove_leftovers, save_model
 from hmmrec.model.record import Model
+from hmmrec.training.journal import Journal
 
 log = logging.getLogger(__name__)
 _LOCK, _PROGRESS, _SCRATCH = "hmmrec.lock", "progress.json", "scratch"
@@ -27,59 +29,98 @@ class Checkpoint:
     skipped: dict[str, str]
 
 
-@dataclass(frozen=True)
 class Workspace:
-    """`fingerprint` stands for all inputs and options; work from any other is thrown away."""
+    """Its folder is named for all inputs and options; work from any others is thrown away."""
 
-    folder: Path
-    fingerprint: str
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.journal = folder, Journal(folder / "passes")
 
     def features(self, name: str) -> Path:
         return self.folder / f"features-{name}"
 
-    def save(self, stages: int, model: Model, skipped: Skipped) -> None:
-        save_model(model, self.folder / f"stage-{stages}")
+    def part(self, name: str, make: Callable[[], Model]) -> Model:
+        """A part of a stage: made with a journal of its own, and made only once."""
+        outer, folder = self.journal, self.journal.folder / name
+        if not holds_model(folder / "model"):
+            self.journal = Journal(folder / "passes")
+            save_model(make(), folder / "model")
+            self.journal = outer
+        shutil.rmtree(folder / "passes", ignore_errors=True)
+        return load_model(folder / "model")
+
+    def stage(self, number: int, make: Callable[[], Model], skipped: Skipped) -> Model:
+        """Make the stage's model, and keep it in place of the last one's."""
+        self.journal = Journal(self.folder / f"passes-{number}")
+        save_model(model := make(), self.folder / f"stage-{number}")
         with replacing(self.folder / _PROGRESS) as scratch:
-            scratch.write_text(
-                json.dumps({"fingerprint": self.fingerprint, "stages": stages, "skipped": skipped.reasons})
-            )
+            scratch.write_text(json.dumps({"stages": number, "skipped": skipped.reasons}))
+        for old in (self.journal.folder, self.folder / f"stage-{number - 1}"):
+            shutil.rmtree(old, ignore_errors=True)
+        return model
 
     def resume(self) -> Checkpoint | None:
-        with suppress(OSError, ValueError, KeyError, HmmrecError):
-            progress = json.loads((self.folder / _PROGRESS).read_text())
-            if progress["fingerprint"] == self.fingerprint:
-                return Checkpoint(
-                    progress["stages"], load_model(self.folder / f"stage-{progress['stages']}"), progress["skipped"]
-                )
+        if self.folder.is_dir() and not (self.folder / _PROGRESS).exists():
+            log.info("resuming within the first stage")
+            return None
+        if self.folder.is_dir():
+            with suppress(OSError, ValueError, KeyError, HmmrecError):
+                progress = json.loads((self.folder / _PROGRESS).read_text())
+                model = load_model(self.folder / f"stage-{progress['stages']}")
+                return Checkpoint(progress["stages"], model, progress["skipped"])
+            log.warning("the unfinished run in this folder is damaged; starting afresh")
+        elif any(self.folder.parent.glob("*")):
             log.info("the unfinished run in this folder had other inputs or options; starting afresh")
-        shutil.rmtree(self.folder, ignore_errors=True)
-        self.folder.mkdir()
+        shutil.rmtree(self.folder.parent, ignore_errors=True)
+        self.folder.mkdir(parents=True)
         return None
 
 
 @contextmanager
 def workspace_in(model_folder: Path, fingerprint: str) -> Iterator[Workspace]:
-    """Held by one run at a time, and removed once that run succeeds or has nothing to resume."""
+    """Held by one run at a time, and removed once that run succeeds or its input fails the first stage."""
     check_model_folder(model_folder)
     work, was_new = model_folder / WORK_FOLDER, not model_folder.exists()
+    workspace, keep = Workspace(work / _SCRATCH / fingerprint[:32]), True
+    with _naming_a_full_disk(model_folder), _locked(work):
+        try:
+            remove_leftovers(model_folder)
+            yield workspace
+            keep = False
+        except HmmrecError:
+            keep = any((work / _SCRATCH).glob(f"*/{_PROGRESS}"))
+            raise
+        finally:
+            if not keep:
+                shutil.rmtree(work / _SCRATCH, ignore_errors=True)
+                with suppress(OSError):
+                    (work / _LOCK).unlink()
+                    work.rmdir()
+                    if was_new:
+                        model_folder.rmdir()
+
+
+@contextmanager
+def _locked(work: Path) -> Iterator[None]:
     work.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(work / _LOCK).acquire(timeout=0)
     except Timeout as error:
-        raise HmmrecError(f"another hmmrec is training in {model_folder}") from error
-    finished = False
+        raise HmmrecError(f"another hmmrec is training in {work.parent}") from error
+    with lock:
+        yield
+
+
+@contextmanager
+def _naming_a_full_disk(model_folder: Path) -> Iterator[None]:
     try:
-        with lock:
-            yield Workspace(work / _SCRATCH, fingerprint)
-            finished = True
-    finally:
-        if finished or not (work / _SCRATCH / _PROGRESS).exists():
-            shutil.rmtree(work / _SCRATCH, ignore_errors=True)
-            with suppress(OSError):
-                (work / _LOCK).unlink(missing_ok=True)
-                work.rmdir()
-                if was_new and not finished:
-                    model_folder.rmdir()
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise HmmrecError(
+            f"cannot go on training in {model_folder}: {error.strerror}. Any earlier model there is unharmed; "
+            "make room there and in TMPDIR, and run the same command to resume"
+        ) from error
 
 
 def check_model_folder(folder: Path) -> None:

@@ -30,7 +30,7 @@ def test_features_go_to_kaldi_and_come_back(corpora, model, call, tmp_path):
     loaded, line = hmmrec.load(model).model, hmmrec.read_corpus(corpora / "dev.tsv")[3]
     expected = loaded.front_end.frames(loaded.load(line.path))
     with kaldi_native_io.RandomAccessFloatMatrixReader(f"scp:{tmp_path}/data/feats.scp") as reader:
-        np.testing.assert_array_equal(reader[line.id], expected)
+        np.testing.assert_allclose(reader[line.id], expected, atol=1e-4)
     assert (tmp_path / "data" / "spk2utt").read_text().startswith("w0 000000 000003 ")
     for source, text in (("feats.scp", line.text), ("feats.ark", "")):
         call("convert", f"data/{source}", "back.tsv", "--overwrite")

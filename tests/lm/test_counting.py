@@ -6,21 +6,24 @@ import pytest
 from hmmrec import HmmrecError
 from hmmrec.lexicon.tokeniser import AS_WRITTEN, CHARACTERS, Tokeniser
 from hmmrec.lm import stream
-from hmmrec.lm.counting import count_ngrams
+from hmmrec.lm.chunks import count_ngrams
+from hmmrec.lm.counting import Level
 from hmmrec.lm.kneser_ney import estimate
 from hmmrec.lm.merging import union
 from hmmrec.lm.text import Text, estimate_from_text, sentences_in
+from hmmrec.lm.workshop import Workshop
 from tests.lm.helpers import assert_same, sentences, table_of
 
 
-@pytest.mark.parametrize("chunk", [1, 100, 10**6])
+@pytest.mark.parametrize("chunk", [40, 500, 10**6])
 @pytest.mark.parametrize("order", [1, 3, 15])
-def test_counts_equal_enumeration_in_chunks_of_any_size(chunk, order, monkeypatch):
+def test_counts_equal_enumeration_in_chunks_of_any_size(chunk, order, monkeypatch, tmp_path):
     monkeypatch.setattr(stream, "_BLOCK_LETTERS", 20)
     corpus = sorted(sentences(0, 200, 12), key=len)  # so that later chunks bring new lengths
     tokens, blocks = Text(map(" ".join, corpus)).tokenised(AS_WRITTEN)
     found, below = {}, [()]
-    for level in count_ngrams(blocks, len(tokens), order, chunk):
+    for parts in count_ngrams(blocks, len(tokens), order, Workshop(chunk=chunk), tmp_path):
+        level = Level(*map(np.concatenate, zip(*(part for part, _ in parts.levels()))))
         ngrams = [(*below[key // len(tokens)], tokens[key % len(tokens)]) for key in level.keys]
         assert (np.diff(level.keys) > 0).all()
         assert [below[suffix] for suffix in level.suffixes] == [gram[1:] for gram in ngrams]

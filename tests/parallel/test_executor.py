@@ -23,7 +23,7 @@ def test_only_a_few_items_run_ahead_of_the_reader():
     started = []
     with Executor(2) as executor:
         next(executor.map(started.append, range(1000)))
-    assert len(started) <= 5
+    assert len(started) <= 7
 
 
 def test_blas_runs_on_one_thread():

@@ -105,7 +105,7 @@ def test_a_lexicon_limits_the_words(model, tmp_path):
 
 def test_writers_are_grouped_in_bounded_parts():
     groups = by_writer(["a", "", "b", "a", ""] + ["c"] * (LINES_A_TRANSFORM + 2))
-    assert groups[:4] == [[0, 3], [1], [2], [4]]
+    assert list(groups[:4]) == [[0, 3], [1], [2], [4]]
     assert [len(group) for group in groups[4:]] == [LINES_A_TRANSFORM // 2 + 1] * 2
 
 

@@ -18,6 +18,7 @@ from hmmrec.training import stages
 from hmmrec.training.config import HmmOptions
 from hmmrec.training.em import Trainer, update_rule
 from hmmrec.training.extraction import Extraction, shards_in
+from hmmrec.training.journal import Journal
 from hmmrec.training.lines import transcribed
 from hmmrec.training.passes import Batch
 from hmmrec.training.tying import untied_model
@@ -79,7 +80,9 @@ def test_the_likelihood_never_falls_within_a_stage(corpora, model, tmp_path, alg
     with Executor() as executor:
         Extraction(loaded.front_end, loaded.inventory, loaded.visual.topology).write(lines, tmp_path, executor, skipped)
         batches = [Batch(shard) for shard in shards_in(tmp_path)]
-        trainer = Trainer(batches, update_rule(batches, HmmOptions(), executor), algorithm, executor)
+        trainer = Trainer(
+            batches, update_rule(batches, HmmOptions(), executor), algorithm, executor, Journal(tmp_path / "passes")
+        )
         trainer.align(loaded.visual)
         visual, history = untied_model(trainer, loaded.visual.topology), []
         for _ in range(8):

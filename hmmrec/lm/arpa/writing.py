@@ -10,8 +10,11 @@ from hmmrec.compiled.jit import inline, int64, kernel
 from hmmrec.compiled.simd import load16, store
 from hmmrec.lm.ngrams import NgramModel
 from hmmrec.lm.trie import Trie
+from hmmrec.lm.workshop import release
 
 _BLOCK_BYTES = 1 << 18
+_NODES_A_RELEASE = 1 << 20
+_UNUSED = np.empty(0, np.int32)
 _SPAN = 32  # bytes; more than a number takes
 _MILLIONTHS = 1e6 / math.log(10)
 _TAB, _NEWLINE, _MINUS, _POINT, _ZERO = b"\t\n-.0"
@@ -29,15 +32,18 @@ def write_arpa(model: NgramModel, file: IO[str]) -> None:
     lengths = list(map(len, written))
     names = _Names(np.frombuffer(b"".join([*written, bytes(_SPAN)]), np.uint8), offsets(lengths))
     block = np.empty(_BLOCK_BYTES + model.order * max(lengths) + 2 * _SPAN, np.uint8)
-    trie = model.trie_with(suffixes=np.empty(0, np.int32))
+    trie = Trie(len(model.tokens), model.keys, _UNUSED, _UNUSED, model.log_probabilities, model.log_backoffs)
     file.write("\\data\\\n")
     file.writelines(f"ngram {n}={bounds[n + 1] - bounds[n]}\n" for n in range(1, model.order + 1))
     for n in range(1, model.order + 1):
         file.write(f"\n\\{n}-grams:\n")
         file.flush()
-        node, tokens = bounds[n], np.empty(n, np.int64)
+        node, tokens, released = bounds[n], np.empty(n, np.int64), bounds[n]
         while node < bounds[n + 1]:
             node, used = _format_lines(trie, names, node, bounds[n + 1], tokens, block)
+            if node > released + _NODES_A_RELEASE:
+                released = node
+                release(model.keys, model.log_probabilities, model.log_backoffs)
             if hasattr(file, "buffer"):  # decoding and encoding again would take longer than all the rest
                 file.buffer.write(block[:used].data)
             else:
@@ -50,7 +56,7 @@ def _format_lines(
     trie: Trie, names: _Names, node: int, end: int, tokens: np.ndarray, block: np.ndarray
 ) -> tuple[int, int]:
     """Fills the block with lines from that node on. Returns the next node and the bytes used."""
-    used = 0
+    used, child = 0, np.searchsorted(trie.keys, node * trie.size)
     while node < end and used < _BLOCK_BYTES:
         used = _put_logarithm(block, used, trie.log_probabilities[node])
         block[used] = _TAB
@@ -62,7 +68,10 @@ def _format_lines(
             tokens[i] = key - ancestor * trie.size
         for token in tokens:
             used = _put_name(block, used, names, token)
-        if trie.log_backoffs[node] != 0 or trie.first_child[node] < trie.first_child[node + 1]:
+        first_child = child
+        while child < len(trie.keys) and trie.keys[child] < (node + 1) * trie.size:
+            child += 1
+        if trie.log_backoffs[node] != 0 or child > first_child:
             block[used - 1] = _TAB
             used = _put_logarithm(block, used, trie.log_backoffs[node]) + 1
         block[used - 1] = _NEWLINE

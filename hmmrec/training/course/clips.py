@@ -59,7 +59,7 @@ class ClipCourse(Course):
         size = self._run.config.video.batch
         chosen = random.choice(len(self._videos), math.ceil(self._steps * size / _CLIPS_A_VISIT), p=self._shares)
         visits = [(self._videos[number], int(random.integers(2**62))) for number in chosen]
-        stream = (clip for clips in self._run.executor.map(self._visit, visits, "clips") for clip in clips)
+        stream = (clip for clips in self._run.executor.map_here(self._visit, visits, "clips") for clip in clips)
         while mixed := list(islice(stream, _BATCHES_MIXED * size)):
             order = random.permutation(len(mixed))
             for start in range(0, len(order) - 1, size):  # batch norm needs two clips

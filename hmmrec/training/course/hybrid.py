@@ -48,7 +48,7 @@ class HybridCourse(Course):
         moves = np.zeros(self._start.visual.transitions.shape)
 
         def teach(examples: Sequence[Example], scores: list[np.ndarray]) -> list[Occupancy]:
-            found = list(self._run.executor.map(lambda pair: targets(*pair), list(zip(examples, scores))))
+            found = list(self._run.executor.map_here(lambda pair: targets(*pair), list(zip(examples, scores))))
             moves[:] += sum(target.moves for target in found)
             return [target.weights for target in found]
 

@@ -12,7 +12,7 @@ from hmmrec.model.record import Model
 from hmmrec.training.course.examples import Example, distorted, examples_in
 from hmmrec.training.course.pace import ROUND_LETTERS, Pace
 from hmmrec.training.course.pieces import Pieces, Words
-from hmmrec.training.lines import Transcribed, sample
+from hmmrec.training.lines import Lines, sample
 from hmmrec.training.run import Run
 
 _TEXT_LETTERS = 1_000_000
@@ -26,9 +26,7 @@ class Lesson(NamedTuple):
 
 
 class Lessons:
-    def __init__(
-        self, run: Run, model: Model, lines: Sequence[Transcribed], shards: Sequence[Shard], pace: Pace
-    ) -> None:
+    def __init__(self, run: Run, model: Model, lines: Lines, shards: Sequence[Shard], pace: Pace) -> None:
         self._executor, self._model, self._shards, self._pace = run.executor, model, shards, pace
         self.texts, outside = [line.text for line in sample(lines, _TEXT_LETTERS)], run.outside(model.inventory)
         sources = [Counter(" ".join(self.texts).split()), *([outside.words] if outside else [])]
@@ -44,7 +42,7 @@ class Lessons:
             return Lesson(examples, [front_end.windows(own.pixels) if windows else own.pixels for own in examples])
 
         batches = self._batches(self._lines(number, random), random)
-        return len(batches), self._executor.map(lesson, batches, f"round {number + 1}")
+        return len(batches), self._executor.map_here(lesson, batches, f"round {number + 1}")
 
     def _lines(self, number: int, random: np.random.Generator) -> list[Example]:
         """A round's lines, from one group of shards. The groups are dealt anew once all have had their turn."""

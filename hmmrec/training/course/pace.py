@@ -1,12 +1,11 @@
 """How long a network trains, and with which rate and targets at each point."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hmmrec.neural.options import FittingOptions
 from hmmrec.training.course.targets import Method
-from hmmrec.training.lines import Transcribed, letters_in
+from hmmrec.training.lines import Lines
 from hmmrec.training.run import Run
 
 ROUND_LETTERS = 200_000  # at the most, which bounds the memory and what a stop can cost
@@ -34,9 +33,9 @@ class Pace:
     continuing: bool = False  # whether the network has been trained before
 
     @classmethod
-    def of(cls, run: Run, lines: Sequence[Transcribed], share: float = 1, continuing: bool = False) -> "Pace":
+    def of(cls, run: Run, lines: Lines, share: float = 1, continuing: bool = False) -> "Pace":
         """`share` is of the length that the lines call for, unless the options set one."""
-        (reference, usual, fall), letters = _OF_SIGNS if run.job.signs else _OF_LINES, letters_in(lines)
+        (reference, usual, fall), letters = _OF_SIGNS if run.job.signs else _OF_LINES, lines.letters
         options, epochs = run.config.neural, min(max(usual * (reference / letters) ** fall, 1), _MOST_EPOCHS)
         return cls(options, letters * (options.epochs or share * epochs), letters / len(lines), continuing)
 

@@ -57,7 +57,7 @@ class TranslatorCourse(Course):
         dev, glosses = self._dev, [unit.letter for unit in model.inventory.units[SPACE:]]
         inputs = [line.inputs for line in dev.observed if line.inputs is not None]
         batches = [inputs[start : start + _DEV_BATCH] for start in range(0, len(inputs), _DEV_BATCH)]
-        read = [sentence for batch in dev.executor.map(model.translator.greedy, batches) for sentence in batch]
+        read = [sentence for batch in dev.executor.map_here(model.translator.greedy, batches) for sentence in batch]
         return dev.rates_of([" ".join(glosses[token] for token in sentence) for sentence in read])[0] if read else None
 
     @cached_property

@@ -1,0 +1,123 @@
+"""Reaching a Dask scheduler, or starting one with workers here or in a batch system.
+
+Whoever can talk to a scheduler can run code on its workers. So those that hmmrec starts take only TLS connections with
+keys made for this run, and serve no web pages.
+"""
+
+import logging
+import os
+import pkgutil
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import dask
+from distributed import Client, LocalCluster, Security
+
+from hmmrec.errors import HmmrecError
+from hmmrec.parallel.options import LOCAL, ClusterOptions
+from hmmrec.version import __version__
+
+log = logging.getLogger(__name__)
+_LOOPBACK = "127.0.0.1"
+_CONNECT_SECONDS = 10
+_SETTINGS = {
+    "distributed.admin.large-graph-warning-threshold": "100GB",
+    "distributed.scheduler.allowed-failures": 8,
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+    "distributed.worker.memory.target": False,
+    "distributed.worker.memory.spill": False,
+    "distributed.worker.memory.pause": False,
+}
+
+
+@contextmanager
+def connected(options: ClusterOptions, jobs: int) -> Iterator[Client]:
+    """With at least one worker. What was started is stopped at the end."""
+    with dask.config.set(_SETTINGS), ExitStack() as started:
+        where: Any = options.address
+        if not where or where.lower() == LOCAL:
+            where = started.enter_context(_local(jobs) if where else _in_batch_system(options))
+        try:
+            client = started.enter_context(Client(where, timeout=_CONNECT_SECONDS, set_as_default=False))
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise HmmrecError(f"cannot reach the scheduler {where}: {str(error).splitlines()[0]}") from error
+        if not client.nthreads():
+            log.info("waiting for the first worker")
+            client.wait_for_workers(1)
+        _check_versions(client)
+        yield client
+
+
+def _local(workers: int) -> LocalCluster:
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        memory_limit=0,
+        host=_LOOPBACK,
+        security=Security.temporary(),
+        dashboard_address=f"{_LOOPBACK}:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+    )
+
+
+@contextmanager
+def _in_batch_system(options: ClusterOptions) -> Iterator[Any]:
+    import dask_jobqueue
+
+    kind = getattr(dask_jobqueue, f"{options.system.upper()}Cluster")
+    if not shutil.which(command := kind.job_cls.submit_command):
+        raise HmmrecError(f"cannot start {options.system} workers: there is no {command} on PATH")
+    try:
+        cluster = kind(
+            job_name="hmmrec",
+            cores=options.cores,
+            processes=1,  # Dask replaces a lost job only if it held one worker
+            memory=options.memory,
+            walltime=options.walltime,
+            queue=options.queue,
+            interface=options.interface,
+            job_extra_directives=options.directives.splitlines(),
+            job_script_prologue=options.prologue.splitlines(),
+            worker_extra_args=["--no-dashboard"],
+            security=True,
+            shared_temp_directory=os.getcwd(),
+            scheduler_options={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
+            silence_logs=logging.CRITICAL,
+            **{"project" if options.system == "sge" else "account": options.account},
+        )
+    except (ValueError, RuntimeError, OSError) as error:
+        raise HmmrecError(f"cannot start {options.system} workers: {_last_line(error)}") from error
+    with cluster:
+        try:
+            cluster.scale(options.workers)
+            cluster.sync(_submitted, cluster)
+        except (ValueError, RuntimeError) as error:
+            raise HmmrecError(f"{command} refused a job: {_last_line(error)}") from error
+        cluster.adapt(minimum=options.workers, maximum=options.workers)
+        log.info("asked %s for %d workers", options.system, options.workers)
+        yield cluster
+
+
+async def _submitted(cluster: Any) -> None:
+    await cluster
+
+
+def _last_line(error: Exception) -> str:
+    return str(error).strip().splitlines()[-1]
+
+
+def _check_versions(client: Client) -> None:
+    try:
+        name = "hmmrec.version:__version__"
+        found = {"the scheduler": client.run_on_scheduler(pkgutil.resolve_name, name)}
+        found |= client.run(pkgutil.resolve_name, name)
+    except ImportError as error:
+        raise HmmrecError("hmmrec must be installed for the scheduler and for every worker") from error
+    for where, version in found.items():
+        if version != __version__:
+            raise HmmrecError(f"{where} has hmmrec {version}, and this is {__version__}; they must be the same")
