@@ -145,19 +145,20 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def gather(typing: Any, array: Any, rows: Any, column: Any) -> Any:
-    """array[rows[lane], column] in each lane, for an array with rows of 16."""
+def gather(typing: Any, array: Any, rows: Any, width: Any, column: Any) -> Any:
+    """The element `rows[lane] * width + column` in each lane."""
     vector = Vector(array.dtype, rows.lanes)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        start = _element(context, builder, array, values[0], values[2])
+        start = _element(context, builder, array, values[0], values[3])
         result = ir.Constant(context.get_value_type(vector), ir.Undefined)
         for lane in map(_I32, range(vector.lanes)):
-            value = builder.load(builder.gep(start, [builder.shl(builder.extract_element(values[1], lane), _I32(4))]))
+            row = builder.zext(builder.extract_element(values[1], lane), values[2].type)
+            value = builder.load(builder.gep(start, [builder.mul(row, values[2])]))
             result = builder.insert_element(result, value, lane)
         return result
 
-    return vector(array, rows, types.intp), generate
+    return vector(array, rows, types.intp, types.intp), generate
 
 
 @intrinsic

@@ -12,10 +12,11 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from hmmrec.compiled.buffers import aligned_zeros
+from hmmrec.compiled.buffers import aligned_zeros, round_up
 from hmmrec.compiled.jit import callback, inline, kernel
 
 BLOCK = 16
+_STATES_AT_ONCE = 16
 _FLOATS, _INTEGERS = types.CPointer(types.float32), types.CPointer(types.int32)
 # score_block(weights, first, width, frames, block, state, out)
 _SIGNATURE = types.void(_FLOATS, _INTEGERS, types.int64, _FLOATS, types.int64, types.int64, _FLOATS)
@@ -68,10 +69,10 @@ def in_blocks(frames: np.ndarray) -> np.ndarray:
 
 
 def all_scores(scorer: Scorer, frames: int) -> np.ndarray:
-    """Every state's scores, as states x frames."""
-    out = np.empty((len(scorer.first) - 1, -(-frames // BLOCK) * BLOCK), np.float32)
+    """Frames x states, and a last column of minus infinity that stands for no state."""
+    out = np.empty((round_up(frames, BLOCK), len(scorer.first)), np.float32)
     _score_all(scorer, out)
-    return out[:, :frames]
+    return out[:frames]
 
 
 @inline
@@ -98,11 +99,16 @@ def _transpose_blocks(frames: np.ndarray, blocks: np.ndarray) -> None:
 
 @kernel
 def _score_all(scorer: Scorer, out: np.ndarray) -> None:
-    for block in range(out.shape[1] // BLOCK):
-        for state in range(len(out)):
-            require(scorer, state, block)
+    """A few states at a time, for all frames: their weights then come from memory once, which costs as much as the sums."""
+    states = out.shape[1]
+    for start in range(0, states, _STATES_AT_ONCE):
+        end = min(start + _STATES_AT_ONCE, states)
+        for block in range(len(out) // BLOCK):
+            for state in range(start, min(end, states - 1)):
+                require(scorer, state, block)
             for lane in range(BLOCK):
-                out[state, block * BLOCK + lane] = scorer.scores[state, lane]
+                for state in range(start, end):
+                    out[block * BLOCK + lane, state] = scorer.scores[state, lane]
 
 
 @intrinsic

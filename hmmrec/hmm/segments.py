@@ -71,7 +71,7 @@ def _forward(scorer: Scorer, halves: Halves, half: int, start: int, end: int, sc
             for move in (STEP_IN, SKIP_IN):
                 scores = simd.shift(scores)
                 best = simd.maximum(simd.add(scores, simd.load8(halves.moves, (4 * half + move) * MAX_HALF)), best)
-        best = simd.add(best, simd.gather(scratch.emissions[block % _KEPT_BLOCKS], states, frame % BLOCK))
+        best = simd.add(best, simd.gather(scratch.emissions[block % _KEPT_BLOCKS], states, BLOCK, frame % BLOCK))
         simd.store(scratch.alpha, (frame - start) * MAX_HALF, best)
 
 

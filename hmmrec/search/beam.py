@@ -12,7 +12,6 @@ import numpy as np
 from hmmrec.compiled import simd
 from hmmrec.compiled.jit import float32, inline, int32, int64, kernel
 from hmmrec.compiled.table import scatter
-from hmmrec.emissions.scorer import BLOCK, Scorer, emission, require
 from hmmrec.hmm.halves import LEAVE, SKIP_IN, STAY, STEP_IN
 from hmmrec.hmm.topology import MAX_HALF
 from hmmrec.lm.automaton import next_state
@@ -20,6 +19,7 @@ from hmmrec.search.backward_runs import after_token, forget_runs, state_of
 from hmmrec.search.lookahead import FULL, find_row, forget, is_nearly_full
 from hmmrec.search.network import SHARED_BIT, Network, tail_bit
 from hmmrec.search.prefix_tree import FINISHED, OPEN, SPELLING
+from hmmrec.search.prospects import Prospects
 from hmmrec.search.traces import NONE
 from hmmrec.search.workspace import CHOICES, HISTORY, HYPOTHESES, OVERFLOW, RUNS, TRACES, Workspace
 from hmmrec.text.speller import LINE_START
@@ -28,7 +28,8 @@ from hmmrec.text.units import MARGIN
 _BEST, _BEAM = range(2)
 _IMPOSSIBLE = float32(-np.inf)
 _WORST = float32(-1e30)
-_EXIT_BEAM = float32(0.75)  # a path that enters a half near the edge of the beam hardly ever lasts
+_WIDENING = float32(1.1)
+_EXIT_BEAM = float32(0.8)
 
 
 class Settings(NamedTuple):
@@ -47,7 +48,7 @@ class Settings(NamedTuple):
 class Search(NamedTuple):
     network: Network
     work: Workspace
-    scorer: Scorer
+    prospects: Prospects
     settings: Settings
 
 
@@ -99,15 +100,14 @@ def run_search(search: Search, frames: int) -> tuple[int, bool]:
         for index in range(start, end if frame else start):
             if work.hypotheses[index].best >= floor:
                 _advance(search, index, frame, top)
-        floor = top + _EXIT_BEAM * (floor - top)
         for index in range(start, end):
             if work.hypotheses[index].best >= floor:
                 score, origin = _exit(search, index) if frame else (float32(0), int32(NONE))
                 old = work.hypotheses[index]
-                if score >= floor and old.node != FINISHED:
-                    step = Step(
-                        score - top, offset, old.ahead, old.half, origin, floor - top, frame, new_start + capacity
-                    )
+                door = search.prospects.doors[frame, search.network.loop.door_out[old.half]]
+                least = max(work.bounds[_BEST] - _EXIT_BEAM * work.bounds[_BEAM] - door, _WORST)
+                if score - top + max(search.settings.letter_bonus, 0) >= least and old.node != FINISHED:
+                    step = Step(score - top, offset, old.ahead, old.half, origin, least, frame, new_start + capacity)
                     _expand(search, index, step)
         if work.counters[OVERFLOW] != NONE:
             return NONE, False
@@ -120,7 +120,6 @@ def run_search(search: Search, frames: int) -> tuple[int, bool]:
 def _start(search: Search) -> None:
     work = search.work
     work.slots[:] = NONE
-    work.ready[:] = NONE
     work.counters[TRACES], work.counters[OVERFLOW], work.counters[HISTORY] = 0, NONE, NONE
     work.bounds[_BEST], work.bounds[_BEAM] = 0, search.settings.beam
     forget_runs(work.runs)
@@ -135,20 +134,16 @@ def _start(search: Search) -> None:
 def _advance(search: Search, index: int, frame: int, top: float) -> None:
     """Move a hypothesis's states on by one frame, and keep it if it is still in the beam."""
     work, halves, old = search.work, search.network.halves, search.work.hypotheses[index]
-    half, block = old.half, frame // BLOCK
-    if work.ready[half] != block:
-        work.ready[half] = block
-        for position in range(halves.length[half]):
-            require(search.scorer, halves.states[half, position], block)
+    half = old.half
     scores, origins = simd.load8(work.scores, index * MAX_HALF), simd.load8(work.origins, index * MAX_HALF)
     best, chosen = simd.add(scores, _moves(search, half, STAY)), origins
     for move in (STEP_IN, SKIP_IN):
         scores, origins = simd.shift(scores), simd.shift(origins)
         moved = simd.add(scores, _moves(search, half, move))
         best, chosen = simd.maximum(moved, best), simd.where_greater(moved, best, origins, chosen)
-    emissions = simd.gather(search.scorer.scores, simd.load8(halves.states, half * MAX_HALF), frame % BLOCK)
+    emissions = simd.gather(search.prospects.emissions[frame], simd.load8(halves.states, half * MAX_HALF), 1, 0)
     best = simd.add(simd.subtract(best, top), emissions)
-    score = simd.largest(best)
+    score = simd.largest(simd.add(best, simd.load8(search.prospects.after[frame], search.network.loop.first[half])))
     if score >= max(work.bounds[_BEST] - work.bounds[_BEAM], _WORST):
         new = work.counters[HYPOTHESES]
         work.counters[HYPOTHESES] += 1
@@ -164,6 +159,12 @@ def _advance(search: Search, index: int, frame: int, top: float) -> None:
 @inline
 def _moves(search: Search, half: int, move: int) -> Any:
     return simd.load8(search.network.halves.moves, (4 * half + move) * MAX_HALF)
+
+
+@inline
+def _prospect(search: Search, half: int, frame: int) -> float:
+    """From the half's first state."""
+    return search.prospects.after[frame, search.network.loop.first[half]]
 
 
 @inline
@@ -198,11 +199,16 @@ def _expand(search: Search, index: int, step: Step) -> None:
     is_tail = network.halves.is_tail[old.half]
     wanted = tail_bit(network, unit, old.half) if is_tail else int64(tail_sets[-1])
     score += float32(0) if is_tail else search.settings.letter_bonus
+    doors, least = search.prospects.doors[step.frame], work.bounds[_BEST] - _EXIT_BEAM * work.bounds[_BEAM]
+    if not is_tail:
+        wanted &= _promising_tails(search, unit, step.frame, least - score - search.settings.lm_scale * choices[0].score)
     for place in range(len(choices)):
         choice = choices[place]
         entering = score + search.settings.lm_scale * choice.score
         if entering < step.floor or not wanted:
             break
+        if is_tail and entering + doors[np.uint64(choice.letter)] < least:
+            continue
         if not tail_sets[np.uint64(choice.letter)] & wanted:
             continue
         arcs = np.uint64(old.joining * speller.letters + choice.letter)
@@ -215,14 +221,25 @@ def _expand(search: Search, index: int, step: Step) -> None:
                 wanted &= ~tail_bit(network, unit, half) | SHARED_BIT
             else:
                 continue
-            first = emission(search.scorer, network.halves.states[half, 0], step.frame)
-            if entering + first < work.bounds[_BEST] - work.bounds[_BEAM]:
+            first = search.prospects.emissions[step.frame, network.halves.states[half, 0]]
+            if entering + first + _prospect(search, half, step.frame) < least:
                 continue
             if is_tail:
                 _enter_head(search, old.history, choice, speller.target[arc], half, step, entering, first)
             else:
                 new = _hypothesis(work, old.history, old.node, old.joining, half, step.limit)
                 _enter(search, new, step, Entry(entering, first, choice.score, choice.score, int64(row)))
+
+
+@inline
+def _promising_tails(search: Search, unit: int, frame: int, least: float) -> int:
+    network, bits = search.network, 0
+    half = int64(network.first_tail[unit])
+    while half < len(network.halves.unit) and network.halves.unit[half] == unit:
+        merit = search.prospects.emissions[frame, network.halves.states[half, 0]] + _prospect(search, half, frame)
+        bits |= tail_bit(network, unit, half) * (merit >= least)
+        half += 1
+    return bits
 
 
 @inline
@@ -273,8 +290,9 @@ def _enter(search: Search, index: int, step: Step, entry: Entry) -> None:
         entered.entry = _trace(work, entered.entry, step, entry.score, entry.lm - step.ahead, wins)
     if wins:
         work.scores[index, 0], work.origins[index, 0] = score, entered.entry
-        entered.ahead, entered.best, entered.row = entry.ahead, max(entered.best, score), max(entered.row, entry.row)
-        _note_best(work, entered.node, score)
+        merit = score + _prospect(search, entered.half, step.frame)
+        entered.ahead, entered.best, entered.row = entry.ahead, max(entered.best, merit), max(entered.row, entry.row)
+        _note_best(work, entered.node, merit)
 
 
 @inline
@@ -352,7 +370,7 @@ def _prune(search: Search, start: int, end: int) -> float:
                 kept = float32(span * (place + 1) / bins)
                 break
     # What the histogram would cut in the next frame is not worth making.
-    work.bounds[_BEAM] = min(beam, kept * float32(1.1))
+    work.bounds[_BEAM] = min(beam, min(kept, work.bounds[_BEAM]) * _WIDENING)
     return max(best - kept, _WORST)
 
 

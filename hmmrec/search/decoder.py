@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from hmmrec.compiled.jit import float32
-from hmmrec.emissions.scorer import Emissions, Scorer
+from hmmrec.emissions.scorer import Emissions, all_scores
 from hmmrec.hmm.halves import build_halves
 from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.lattice.lattice import UnitLattice
@@ -18,11 +18,13 @@ from hmmrec.search.beam import Search, Settings, run_search
 from hmmrec.search.graph import Graph
 from hmmrec.search.network import build_network
 from hmmrec.search.prefix_tree import OPEN
+from hmmrec.search.prospects import Prospects, build_loop, prospects_of
 from hmmrec.search.traces import NONE, lattice_of
 from hmmrec.search.workspace import HISTORY, OVERFLOW, TRACES, Capacity, new_workspace
 from hmmrec.text.speller import build_speller
 from hmmrec.text.units import MARGIN, SPACE, Inventory
 
+_LETTER_COST = 2.0  # what the language model usually takes, in nats
 _WIDENINGS = (1, 4, 16)  # of the beam, while every path that survives stops inside a token
 
 
@@ -72,7 +74,8 @@ class Decoder:
     def __init__(
         self, visual: VisualModel, inventory: Inventory, graph: Graph, capacity: Capacity | None = None
     ) -> None:
-        self.network = build_network(build_halves(visual), build_speller(inventory), graph.tree, graph.lm)
+        loop = build_loop(halves := build_halves(visual), inventory.letter_of_unit)
+        self.network = build_network(halves, loop, build_speller(inventory), graph.tree, graph.lm)
         self._one_token = graph.one_token
         opening = graph.tree.edges[graph.tree.first[OPEN] : graph.tree.end[OPEN]]
         gaps = opening["first_token"][(opening["letter"] == SPACE) & (opening["is_last"] > 0)]
@@ -96,10 +99,11 @@ class Decoder:
         context = (int(after or 0), self._gap, True) if goes_on else (int(lm.start), NONE, after is not None)
         scale, scorer = options.lm_scale, (emissions or self.emissions).scorer(frames)
         bonus, lattice_beam = -scale * options.insertion_penalty, scale * options.lattice_beam if lattice else 0.0
+        prospects = prospects_of(self.network.loop, all_scores(scorer, len(frames)), bonus - scale * _LETTER_COST)
         for widening in _WIDENINGS:
             beam, active = widening * scale * options.beam, widening * options.max_active
             settings = Settings(float32(scale), float32(bonus), float32(beam), active, float32(lattice_beam), *context)
-            traces, last, whole = self._search(scorer, settings, len(frames))
+            traces, last, whole = self._search(prospects, settings, len(frames))
             if whole:
                 break
         found = lattice_of(traces, last, self.network.halves, lattice_beam if whole else 0.0, scale, bonus)
@@ -112,12 +116,12 @@ class Decoder:
             found, path, float(score), int(self._local.work.counters[HISTORY]) if after is not None else NONE
         )
 
-    def _search(self, scorer: Scorer, settings: Settings, frames: int) -> tuple[np.ndarray, int, bool]:
+    def _search(self, prospects: Prospects, settings: Settings, frames: int) -> tuple[np.ndarray, int, bool]:
         local = self._local
         if not hasattr(local, "work"):
             self._allocate(self._first_capacity)
         while True:
-            last, whole = run_search(Search(self.network, local.work, scorer, settings), frames)
+            last, whole = run_search(Search(self.network, local.work, prospects, settings), frames)
             if (outgrown := local.work.counters[OVERFLOW]) == NONE:
                 return local.work.traces[: local.work.counters[TRACES]], last, whole
             sizes = list(astuple(local.capacity))

@@ -8,6 +8,7 @@ from hmmrec.compiled.jit import inline
 from hmmrec.hmm.halves import Halves
 from hmmrec.lm.automaton import Automaton
 from hmmrec.search.prefix_tree import PrefixTree
+from hmmrec.search.prospects import Loop
 from hmmrec.text.speller import Speller
 
 _LAST_BIT = 31
@@ -21,6 +22,7 @@ class Network(NamedTuple):
     """
 
     halves: Halves
+    loop: Loop
     speller: Speller
     tree: PrefixTree
     lm: Automaton
@@ -28,7 +30,7 @@ class Network(NamedTuple):
     tail_sets: np.ndarray
 
 
-def build_network(halves: Halves, speller: Speller, tree: PrefixTree, lm: Automaton) -> Network:
+def build_network(halves: Halves, loop: Loop, speller: Speller, tree: PrefixTree, lm: Automaton) -> Network:
     first_tail = halves.tail.min(1)
     bits = np.uint32(1) << np.minimum(halves.tail - first_tail[:, None], _LAST_BIT).astype(np.uint32)
     sets, filled = np.zeros((len(bits), len(speller.first) - 1), np.uint32), np.diff(speller.first) > 0
@@ -37,6 +39,7 @@ def build_network(halves: Halves, speller: Speller, tree: PrefixTree, lm: Automa
     tail_sets = np.ascontiguousarray(np.dstack([by_letter, np.bitwise_or.reduce(by_letter, axis=2)]))
     return Network(
         halves,
+        loop,
         speller,
         tree,
         lm,

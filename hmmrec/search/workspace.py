@@ -13,7 +13,8 @@ from hmmrec.search.network import Network
 from hmmrec.search.traces import TRACE
 
 # One half of one unit at one place in the search. The first four fields identify it. `ahead` is the look-ahead that
-# its scores include, `row` its cached look-ahead row or -1, and `best` the best of its states' scores.
+# its scores include, `row` its cached look-ahead row or -1, and `best` the best of its states' scores
+# with their prospects.
 # `entry` is the list of traces that entered it at this frame.
 HYPOTHESIS = np.dtype(
     [(name, "i4") for name in ("history", "node", "joining", "half", "row", "slot", "entry")]
@@ -33,7 +34,6 @@ class Workspace(NamedTuple):
     traces: np.ndarray
     lookahead: Lookahead
     runs: Runs
-    ready: np.ndarray  # for each half, the block of frames that its states are scored for
     histogram: np.ndarray
     counters: np.ndarray
     bounds: np.ndarray  # the best score of the new frame, and the beam below it
@@ -50,7 +50,7 @@ class Capacity:
 
 
 def new_workspace(network: Network, capacity: Capacity) -> Workspace:
-    size, halves = 2 * capacity.hypotheses, len(network.halves.unit)
+    size = 2 * capacity.hypotheses
     return Workspace(
         aligned_zeros((size,), HYPOTHESIS),
         aligned_zeros((size, MAX_HALF)),
@@ -59,7 +59,6 @@ def new_workspace(network: Network, capacity: Capacity) -> Workspace:
         np.empty(capacity.traces, TRACE),
         new_lookahead(network.tree, capacity.choices),
         new_runs(capacity.runs),
-        np.empty(halves, np.int64),
         np.empty(128, np.int64),
         np.zeros(HISTORY + 1, np.int64),
         np.empty(2, np.float32),
