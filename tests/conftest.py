@@ -94,6 +94,17 @@ def hybrid(corpora, model, small_network, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def scheduler(tmp_path_factory):
+    """The address of a running scheduler, whose two workers have a working folder of their own."""
+    distributed = pytest.importorskip("distributed", reason="clusters need the extra `cluster`")
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1, "memory_limit": 0}
+    with distributed.LocalCluster(n_workers=2, **options) as cluster:
+        with distributed.Client(cluster, set_as_default=False) as client:
+            client.run(os.chdir, tmp_path_factory.mktemp("workers"))
+        yield cluster.scheduler_address
+
+
+@pytest.fixture(scope="session")
 def page():
     return made_page()
 

@@ -38,13 +38,14 @@ def test_the_python_examples_run(corpora, tmp_path, monkeypatch, capsys):
     assert float(capsys.readouterr().out.split()[1]) > 0.9
 
 
-def test_the_page_on_own_encoders_runs(corpora, small_network, run, tmp_path):
+def test_the_page_on_own_encoders_runs(corpora, small_network, scheduler, run, tmp_path):
     shutil.copytree(corpora, tmp_path, dirs_exist_ok=True)
     (tmp_path / "gru.py").write_text(block("own-networks.md", "python"))
     smaller = "channels = 8\nwidth = 64\nlayers = 1\n[neural]\nepochs = 6\nbatch = 4\nsequence = 'none'\n"
     (tmp_path / "gru.toml").write_text("tune = false\n" + block("own-networks.md", "toml") + smaller)
     *_, decoded = (run(*command.split()[1:]) for command in block("own-networks.md", "sh").splitlines())
     assert json.loads(run("score", "test.tsv", "--json", stdin=decoded.stdout).stdout)["cer"] < 20
+    assert run("--plugin", "gru.py", "decode", "model", "test.tsv", "--cluster", scheduler).stdout == decoded.stdout
     assert "--plugin" in run("decode", "model", "test.tsv", status=1).stderr
 
 

@@ -145,6 +145,19 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring that element into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pointer = builder.bitcast(_element(context, builder, array, *values), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, _I32(0), _I32(3), _I32(1)])
+
+    return types.void(array, types.intp), generate
+
+
+@intrinsic
 def gather(typing: Any, array: Any, rows: Any, width: Any, column: Any) -> Any:
     """The element `rows[lane] * width + column` in each lane."""
     vector = Vector(array.dtype, rows.lanes)

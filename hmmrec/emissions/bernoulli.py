@@ -40,7 +40,7 @@ class BernoulliMixtures(Mixtures):
 
     def scorer(self, frames: np.ndarray) -> Scorer:
         first, table = self._groups
-        padded = -(-len(frames) // BLOCK) * BLOCK
+        padded = len(frames) + BLOCK
         lists = np.empty(padded + 2 + np.count_nonzero(frames) + 3 * len(frames), np.int32)
         _list_ink(np.ascontiguousarray(frames, np.uint8), padded, lists)
         return new_scorer(_score_block, table, first, table[0].size, lists)
@@ -62,10 +62,10 @@ def _list_ink(frames: np.ndarray, padded: int, lists: np.ndarray) -> None:
     lists[padded] = end
 
 
-def _score_block(table: Any, first: Any, group_size: int, lists: Any, block: int, state: int, out: Any) -> None:
+def _score_block(table: Any, first: Any, group_size: int, lists: Any, _: int, frame: int, state: int, out: Any) -> None:
     """A lane is a component. Paper adds nothing to a score, so only the inked pixels' rows are read."""
     for lane in range(BLOCK):
-        start, end = _integer(lists, block * BLOCK + lane), _integer(lists, block * BLOCK + lane + 1)
+        start, end = _integer(lists, frame + lane), _integer(lists, frame + lane + 1)
         best, total = simd.fill16(-1e30), simd.fill16(0)
         for group in range(first[state] * group_size, first[state + 1] * group_size, group_size):
             a = simd.load16(table, group)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from hmmrec.compiled import simd
-from hmmrec.emissions.scorer import BLOCK, Scorer, in_blocks, new_scorer
+from hmmrec.emissions.scorer import Scorer, by_dimension, new_scorer
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,11 @@ class ScaledPosteriors:
     def scorer(self, frames: np.ndarray) -> Scorer:
         offsets = (-self.alpha * np.log(self.priors)).astype(np.float32)
         return new_scorer(
-            _score_block, offsets, np.arange(self.states + 1, dtype=np.int32), self.states, in_blocks(frames)
+            _score_block, offsets, np.arange(self.states + 1, dtype=np.int32), self.states, by_dimension(frames)
         )
 
 
-def _score_block(offsets: Any, first: Any, states: int, frames: Any, block: int, state: int, out: Any) -> None:
-    simd.store(out, 0, simd.add(simd.load16(frames, (block * states + state) * BLOCK), offsets[state]))
+def _score_block(
+    offsets: Any, first: Any, states: int, frames: Any, length: int, start: int, state: int, out: Any
+) -> None:
+    simd.store(out, 0, simd.add(simd.load16(frames, state * length + start), offsets[state]))

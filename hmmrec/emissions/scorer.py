@@ -1,7 +1,8 @@
 """The one question that every emission model answers: the log scores of a block of frames in a tied state.
 
 Kernels ask through `emission`, which calls the model's own compiled function the first time that a state is needed
-in a block. So only live states are scored, and alignment and search never know which model answered.
+at a frame, for the block that starts there. So only live states are scored, and alignment and search never know which
+model answered.
 """
 
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from hmmrec.compiled.buffers import aligned_zeros, round_up
@@ -18,20 +20,21 @@ from hmmrec.compiled.jit import callback, inline, kernel
 BLOCK = 16
 _STATES_AT_ONCE = 16
 _FLOATS, _INTEGERS = types.CPointer(types.float32), types.CPointer(types.int32)
-# score_block(weights, first, width, frames, block, state, out)
-_SIGNATURE = types.void(_FLOATS, _INTEGERS, types.int64, _FLOATS, types.int64, types.int64, _FLOATS)
+# score_block(weights, first, width, frames, length, start, state, out)
+_SIGNATURE = types.void(_FLOATS, _INTEGERS, types.int64, _FLOATS, types.int64, types.int64, types.int64, _FLOATS)
 
 
 class Scorer(NamedTuple):
-    """A model bound to some frames. `weights`, `first`, `width` and `frames` mean something to `function` only."""
+    """A model bound to some frames. `weights`, `first`, `width`, `frames` and `length` are for `function` only."""
 
     function: int
     weights: np.ndarray
     first: np.ndarray
     width: int
     frames: np.ndarray
+    length: int
     scores: np.ndarray  # states x BLOCK; one more row, of minus infinity, stands for no state
-    scored_block: np.ndarray
+    starts: np.ndarray  # the first frame of each state's block
 
 
 class Emissions(Protocol):
@@ -51,21 +54,21 @@ class Emissions(Protocol):
 
 
 def new_scorer(
-    score_block: Callable[..., None], weights: np.ndarray, first: np.ndarray, width: int, frames: np.ndarray
+    function: Callable[..., None], weights: np.ndarray, first: np.ndarray, width: int, frames: np.ndarray
 ) -> Scorer:
     scores = aligned_zeros((len(first), BLOCK))
     scores[-1] = -np.inf
-    address = callback(score_block, _SIGNATURE).address
-    return Scorer(
-        address, weights.ravel(), first, width, frames.ravel().view(np.float32), scores, np.full(len(first), -1)
-    )
+    address = callback(function, _SIGNATURE).address
+    flat, starts = frames.ravel().view(np.float32), np.full(len(first), -BLOCK)
+    return Scorer(address, weights.ravel(), first, width, flat, frames.shape[-1], scores, starts)
 
 
-def in_blocks(frames: np.ndarray) -> np.ndarray:
-    """Frames x dimensions as blocks x dimensions x BLOCK, so that a vector's lanes are frames."""
-    blocks = aligned_zeros((-(-len(frames) // BLOCK), frames.shape[1], BLOCK))
-    _transpose_blocks(np.ascontiguousarray(frames, np.float32), blocks)
-    return blocks
+def by_dimension(frames: np.ndarray) -> np.ndarray:
+    """Transposed, so that a vector's lanes are frames, and with room for a block that starts at the last."""
+    # An odd number of blocks keeps the rows from competing for one set of the cache.
+    rows = aligned_zeros((frames.shape[1], BLOCK * (len(frames) // BLOCK + 2 | 1)))
+    _transpose(np.ascontiguousarray(frames, np.float32), rows)
+    return rows
 
 
 def all_scores(scorer: Scorer, frames: int) -> np.ndarray:
@@ -76,51 +79,55 @@ def all_scores(scorer: Scorer, frames: int) -> np.ndarray:
 
 
 @inline
-def require(scorer: Scorer, state: int, block: int) -> None:
-    """Make `scorer.scores[state]` hold this block."""
-    if scorer.scored_block[state] != block:
-        scorer.scored_block[state] = block
-        out = scorer.scores[state]
-        _call(scorer.function, scorer.weights, scorer.first, scorer.width, scorer.frames, block, np.int64(state), out)
+def score_block(scorer: Scorer, state: int, start: int) -> None:
+    """Make `scorer.scores[state]` hold the block that starts at that frame."""
+    scorer.starts[state] = start
+    bound = scorer.weights, scorer.first, scorer.width, scorer.frames, scorer.length
+    _call(scorer.function, bound + (np.int64(start), np.int64(state), scorer.scores[state]))  # noqa: RUF005
 
 
 @inline
 def emission(scorer: Scorer, state: int, frame: int) -> float:
-    require(scorer, state, frame // BLOCK)
-    return scorer.scores[state, frame % BLOCK]
+    if not 0 <= frame - scorer.starts[state] < BLOCK:
+        score_block(scorer, state, frame)
+    return scorer.scores[state, np.uint64(frame - scorer.starts[state])]
 
 
 @kernel
-def _transpose_blocks(frames: np.ndarray, blocks: np.ndarray) -> None:
-    for frame in range(len(frames)):
+def _transpose(frames: np.ndarray, rows: np.ndarray) -> None:
+    for start in range(0, len(frames), BLOCK):
+        block = frames[start : start + BLOCK]
         for dimension in range(frames.shape[1]):
-            blocks[frame // BLOCK, dimension, frame % BLOCK] = frames[frame, dimension]
+            row = rows[dimension, start:]
+            for lane in range(len(block)):
+                row[lane] = block[lane, dimension]
 
 
 @kernel
 def _score_all(scorer: Scorer, out: np.ndarray) -> None:
-    """A few states at a time, for all frames: their weights then come from memory once, which costs as much as the sums."""
+    """A few states at a time, for all frames. Their weights then come from memory once, and not for each block."""
     states = out.shape[1]
-    for start in range(0, states, _STATES_AT_ONCE):
-        end = min(start + _STATES_AT_ONCE, states)
-        for block in range(len(out) // BLOCK):
-            for state in range(start, min(end, states - 1)):
-                require(scorer, state, block)
+    for first in range(0, states, _STATES_AT_ONCE):
+        scores = scorer.scores[first : first + _STATES_AT_ONCE]
+        for start in range(0, len(out), BLOCK):
+            for state in range(first, min(first + _STATES_AT_ONCE, states - 1)):
+                score_block(scorer, state, start)
             for lane in range(BLOCK):
-                for state in range(start, end):
-                    out[block * BLOCK + lane, state] = scorer.scores[state, lane]
+                row = out[start + lane, first:]
+                for state in range(len(scores)):
+                    row[state] = scores[state, lane]
 
 
 @intrinsic
-def _call(
-    typing: Any, address: Any, weights: Any, first: Any, width: Any, frames: Any, block: Any, state: Any, out: Any
-) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        arguments = [
-            context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
-            for kind, value in zip(signature.args[1:], values[1:])
-        ]
-        function = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-        builder.call(builder.inttoptr(values[0], function.as_pointer()), arguments)
+def _call(typing: Any, address: Any, arguments: Any) -> Any:
+    """Arrays are passed as pointers."""
 
-    return types.void(address, weights, first, types.int64, frames, types.int64, types.int64, out), generate
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        passed = [
+            context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value
+            for kind, value in zip(arguments, cgutils.unpack_tuple(builder, values[1]))
+        ]
+        function = ir.FunctionType(ir.VoidType(), [argument.type for argument in passed])
+        builder.call(builder.inttoptr(values[0], function.as_pointer()), passed)
+
+    return types.void(address, arguments), generate

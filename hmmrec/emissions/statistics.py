@@ -9,6 +9,7 @@ from hmmrec.compiled.buffers import aligned_zeros, round_up
 from hmmrec.compiled.jit import inline, kernel
 from hmmrec.emissions.mixtures import Mixtures
 
+_AHEAD = 8  # entries; the frames are met in no order, and must be sent for early
 _NEGLIGIBLE = -9.0  # the log of a share of a frame that is not worth adding
 
 
@@ -70,7 +71,11 @@ def _accumulate(
     best: np.ndarray,
 ) -> float:
     log_likelihood, scores = 0.0, scratch.scores
-    for entry in order:
+    for place in range(len(order)):
+        entry, coming = order[place], occupancy.frames[order[min(place + _AHEAD, len(order) - 1)]]
+        for i in range(0, frames.shape[1] + 15, 16):
+            simd.prefetch(frames, coming * frames.shape[1] + i)
+        simd.prefetch(occupancy.frames, order[min(place + 2 * _AHEAD, len(order) - 1)])
         state, weight = occupancy.states[entry], occupancy.weights[entry]
         start, count = first[state], first[state + 1] - first[state]
         _expand(frames[occupancy.frames[entry]], powers, scratch.expansion)

@@ -7,7 +7,7 @@ import numpy as np
 from hmmrec.compiled import simd
 from hmmrec.compiled.buffers import aligned_zeros, offsets
 from hmmrec.compiled.jit import float32, inline, kernel
-from hmmrec.emissions.scorer import BLOCK, Scorer, require
+from hmmrec.emissions.scorer import BLOCK, Scorer, score_block
 from hmmrec.hmm.halves import LEAVE, SKIP_IN, STAY, STEP_IN, Halves
 from hmmrec.hmm.topology import MAX_HALF
 
@@ -80,7 +80,7 @@ def _keep(scorer: Scorer, state: int, block: int, scratch: _Scratch) -> None:
     slot = block % _KEPT_BLOCKS
     if scratch.blocks[slot, state] != block:
         scratch.blocks[slot, state] = block
-        require(scorer, state, block)
+        score_block(scorer, state, block * BLOCK)
         simd.store(scratch.emissions[slot], state * BLOCK, simd.load16(scorer.scores, state * BLOCK))
 
 

@@ -25,7 +25,7 @@ from hmmrec.parallel.schedulers import connected
 
 log = logging.getLogger(__name__)
 _TASKS_A_CORE, _MOST_ITEMS_A_TASK = 6, 8
-_SUMS_A_CORE, _FAN_IN = 2, 4
+_FAN_IN = 4
 _SMALL_PARCEL = 1 << 16  # bytes; it goes with each task
 _CENSUS_SECONDS = 1.0
 
@@ -47,7 +47,7 @@ class ClusterExecutor(Executor):
     def sum(self, function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> Result:
         """Workers add up their own results, and then each other's."""
         with _explained():
-            parcels, count = self._sender.parcels_of(function), min(_SUMS_A_CORE * self._cores(), len(items))
+            parcels, count = self._sender.parcels_of(function), min(self._cores(), len(items))
             sums = [self._submit(_sum_of, *parcels, packed(list(items[first::count]))) for first in range(count)]
             while len(sums) > _FAN_IN:
                 sums = [self._client.submit(_added, *part, pure=False) for part in _batched(sums, _FAN_IN)]

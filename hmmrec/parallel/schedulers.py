@@ -42,9 +42,11 @@ def connected(options: ClusterOptions, jobs: int) -> Iterator[Client]:
         if not where or where.lower() == LOCAL:
             where = started.enter_context(_local(jobs) if where else _in_batch_system(options))
         try:
-            client = started.enter_context(Client(where, timeout=_CONNECT_SECONDS, set_as_default=False))
+            direct = isinstance(where, LocalCluster)  # elsewhere, only the scheduler may be within reach
+            client = Client(where, timeout=_CONNECT_SECONDS, set_as_default=False, direct_to_workers=direct)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise HmmrecError(f"cannot reach the scheduler {where}: {str(error).splitlines()[0]}") from error
+        started.callback(client.close)
         if not client.nthreads():
             log.info("waiting for the first worker")
             client.wait_for_workers(1)

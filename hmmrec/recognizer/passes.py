@@ -25,7 +25,7 @@ from hmmrec.text.units import MARGIN
 
 # A writer with more lines than this gets several transforms, which bounds memory and lets cores share the work.
 LINES_A_TRANSFORM = 40
-_FIRST_PASS_ACTIVE = 0.25  # the transform hardly notices a few more errors
+_FIRST_PASS_ACTIVE, _FIRST_PASS_STRIDE = 0.2, 3  # the transform hardly notices a few more errors
 _HYPHENS = frozenset("-¬⸗=‐")  # what follows one is the rest of a word
 
 
@@ -82,10 +82,10 @@ class Passes(Resident):
     def fitted(self, observed: Sequence[Observation], options: SearchOptions) -> list[Observation]:
         """The lines' frames after their writer's transform, which is estimated from a first pass."""
         quick = replace(options, max_active=max(1, int(_FIRST_PASS_ACTIVE * options.max_active)))
-        lines = [line.frames for line in observed]
+        lines, stride = [line.frames for line in observed], 1 if self.model.inventory.signs else _FIRST_PASS_STRIDE
         states = [np.full(len(frames), -1) for frames in lines]
         for frames, found in zip(lines, states):
-            units = np.r_[MARGIN, self.decoder.decode(frames, quick).units, MARGIN]
+            units = np.r_[MARGIN, self.decoder.decode(frames, quick, stride=stride).units, MARGIN]
             with suppress(LineError):  # a search that did not reach the end of the line
                 found[:] = align_units(self.model.visual, frames, units).states
         transform = self._fitter.fit(np.concatenate(lines), np.concatenate(states))

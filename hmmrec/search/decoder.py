@@ -14,8 +14,9 @@ from hmmrec.hmm.visual_model import VisualModel
 from hmmrec.lattice.lattice import UnitLattice
 from hmmrec.lattice.paths import best_path
 from hmmrec.options import Options, ranged
-from hmmrec.search.beam import Search, Settings, run_search
+from hmmrec.search.beam import run_search
 from hmmrec.search.graph import Graph
+from hmmrec.search.hypotheses import Search, Settings
 from hmmrec.search.network import build_network
 from hmmrec.search.prefix_tree import OPEN
 from hmmrec.search.prospects import Prospects, build_loop, prospects_of
@@ -24,7 +25,7 @@ from hmmrec.search.workspace import HISTORY, OVERFLOW, TRACES, Capacity, new_wor
 from hmmrec.text.speller import build_speller
 from hmmrec.text.units import MARGIN, SPACE, Inventory
 
-_LETTER_COST = 2.0  # what the language model usually takes, in nats
+_LETTER_COST = 1.25  # what the language model usually takes, in nats
 _WIDENINGS = (1, 4, 16)  # of the beam, while every path that survives stops inside a token
 
 
@@ -35,7 +36,7 @@ class SearchOptions(Options):
     lm_scale: float = ranged(14.0, 1e-3, 1e3)
     insertion_penalty: float = ranged(0.0, -100, 100)
     beam: float = ranged(15.0, 0.1, math.inf)
-    max_active: int = ranged(600, 1, 10_000_000)
+    max_active: int = ranged(300, 1, 10_000_000)
     lattice_beam: float = ranged(12.0, 0, math.inf)
     mbr: bool = False
     rescore_weight: float = ranged(0.6, 0, 1)
@@ -90,16 +91,20 @@ class Decoder:
         emissions: Emissions | None = None,
         lattice: bool = False,
         after: int | None = None,
+        stride: int = 1,
     ) -> Hypothesis:
         """`emissions` may stand in for the visual model's own. Without `lattice`, the result's has just one path.
 
-        A line of running text comes `after` the last one's history, or after NONE if it is the first.
+        A line of running text comes `after` the last one's history, or after NONE if it is the first. With a
+        `stride`, only one frame in so many is scored, and stands for its neighbours.
         """
         lm, goes_on = self.network.lm, after is not None and 0 <= after < len(self.network.lm.backoff_state)
         context = (int(after or 0), self._gap, True) if goes_on else (int(lm.start), NONE, after is not None)
-        scale, scorer = options.lm_scale, (emissions or self.emissions).scorer(frames)
+        scale, scored = options.lm_scale, frames[min(stride // 2, len(frames) - 1) :: stride]
+        scores = all_scores((emissions or self.emissions).scorer(scored), len(scored))
+        scores = scores.take(np.arange(len(frames)) // stride, 0, mode="clip") if stride > 1 else scores
         bonus, lattice_beam = -scale * options.insertion_penalty, scale * options.lattice_beam if lattice else 0.0
-        prospects = prospects_of(self.network.loop, all_scores(scorer, len(frames)), bonus - scale * _LETTER_COST)
+        prospects = prospects_of(self.network.loop, scores, bonus - scale * _LETTER_COST)
         for widening in _WIDENINGS:
             beam, active = widening * scale * options.beam, widening * options.max_active
             settings = Settings(float32(scale), float32(bonus), float32(beam), active, float32(lattice_beam), *context)

@@ -37,15 +37,7 @@ def build_network(halves: Halves, loop: Loop, speller: Speller, tree: PrefixTree
     sets[:, filled] = np.bitwise_or.reduceat(bits[:, speller.unit], speller.first[:-1][filled], axis=1)
     by_letter = sets.reshape(len(bits), -1, speller.letters)
     tail_sets = np.ascontiguousarray(np.dstack([by_letter, np.bitwise_or.reduce(by_letter, axis=2)]))
-    return Network(
-        halves,
-        loop,
-        speller,
-        tree,
-        lm,
-        first_tail,
-        tail_sets,
-    )
+    return Network(halves, loop, speller, tree, lm, first_tail, tail_sets)
 
 
 @inline

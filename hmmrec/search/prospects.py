@@ -75,7 +75,9 @@ def _look_back(loop: Loop, letter_score: float, found: Prospects, whole: np.ndar
             return
         now, top = found.after[frame - 1], doors[heads]
         for place in range(len(loop.states)):
-            now[place] = max(whole[place] + stay[place], whole[place + 1] + step[place], whole[place + 2] + skip[place]) - top
+            now[place] = (
+                max(whole[place] + stay[place], whole[place + 1] + step[place], whole[place + 2] + skip[place]) - top
+            )
         for half in range(len(loop.door_out)):
             door, last = loop.door_out[half], loop.first[half + 1] - np.uint32(1)
             onward = doors[door] - top + (letter_score if door != heads else float32(0))

@@ -15,7 +15,7 @@ from hmmrec.training.lines import Lines
 from hmmrec.training.run import Run, timed
 
 log = logging.getLogger(__name__)
-_LARGE, _ACTIVE_IF_LARGE = 1_000_000, 2000  # with that many n-grams, far more histories compete
+_LARGE, _ACTIVE_IF_LARGE = 1_000_000, 1000  # with that many n-grams, far more histories compete
 
 
 def first_language(run: Run, inventory: Inventory) -> Language:

@@ -1,6 +1,7 @@
 """Run Kaldi and hmmrec side by side on one thread, and print the ratios. Kaldi's programs must be on PATH."""
 
 import argparse
+import json
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -44,24 +45,31 @@ class Comparison:
     def cer(self, part, texts):
         return hmmrec.score({line.id: line.text for line in self.lines[part]}, texts, self.options.ignore).cer
 
-    def train_kaldi(self, name, frames_of):
-        """Kaldi on these features, and the acoustic scale that is best on dev."""
+    def train_kaldi(self, name, front_end):
+        """Kaldi on these features, and the acoustic scale that is best on dev. A system in WORK is used as it is."""
         options = self.options
         kaldi = KaldiSystem(
             self.work / name, self.transcripts, KaldiOptions(self.rtl, options.leaves, options.gaussians)
         )
-        for part, lines in self.lines.items():
-            kaldi.write_features(part, kaldi_features.with_noise((line.id, frames_of(line.path)) for line in lines))
         kaldi.write_language()
-        kaldi.train()
-        kaldi.make_graph()
-        kaldi.training_seconds = sum(seconds for task, seconds in kaldi.seconds.items() if task != "graph")
-        for part in self.lines:
-            kaldi.project(part)
+        if not (times := kaldi.work / "seconds.json").exists():
+            frames_of = front_end()
+            for part, lines in self.lines.items():
+                kaldi.write_features(part, kaldi_features.with_noise((own.id, frames_of(own.path)) for own in lines))
+            kaldi.train()
+            kaldi.make_graph()
+            seconds = {"training": kaldi.seconds.total() - kaldi.seconds["graph"], "graph": kaldi.seconds["graph"]}
+            for part in self.lines:
+                kaldi.project(part)
+            times.write_text(json.dumps(seconds))
+        kaldi.training_seconds, kaldi.graph_seconds = json.loads(times.read_text()).values()
         scales = options.scales
         if len(scales) == 1:
             return kaldi, scales[0]
         return kaldi, min(scales, key=lambda s: self.cer("dev", kaldi.decode("dev", s, 130 * s, 1500)[1]))
+
+    def kaldi(self):
+        return self.train_kaldi("kaldi", lambda: kaldi_features.fit(self.lines["train"], self.rtl, self.options.frames))
 
     def kaldi_errors(self, kaldi, scale):
         return " / ".join(
@@ -69,7 +77,7 @@ class Comparison:
         )
 
     def speed(self):
-        kaldi, scale = self.train_kaldi("kaldi", kaldi_features.fit(self.lines["train"], self.rtl, self.options.frames))
+        kaldi, scale = self.kaldi()
         theirs = self.sweep("Kaldi", KALDI_BEAMS, lambda beam, active: kaldi.decode("dev", scale, beam * scale, active))
         best = min(cer for _, cer in theirs)
         TrainedSystem(self.options.data, self.work / "lean", LEAN | {"tune": False})  # compiles the kernels
@@ -125,7 +133,7 @@ class Comparison:
             )
         print(
             f"\nhmmrec's front end took {front_end:.2f} s for those {len(dev)} lines. "
-            f"Kaldi's graphs took {kaldi.seconds['graph']:.0f} s."
+            f"Kaldi's graphs took {kaldi.graph_seconds:.0f} s."
         )
 
     def sweep(self, name, settings, decode):
@@ -153,7 +161,7 @@ class Comparison:
         model = TrainedSystem(self.options.data, self.work / "front-end", config).model
         front_end = replace(model.front_end, projections=model.front_end.projections[:1])
         kaldi, scale = self.train_kaldi(
-            "kaldi-own", lambda path: front_end.frames(measure_line(path, model.inventory.direction))
+            "kaldi-own", lambda: lambda path: front_end.frames(measure_line(path, model.inventory.direction))
         )
         print(f"Kaldi on hmmrec's features, dev / test CER: {self.kaldi_errors(kaldi, scale)} (acoustic scale {scale})")
 
@@ -165,7 +173,7 @@ def main():
     parser.add_argument(
         "--parts",
         nargs="+",
-        choices=["speed", "commands", "own_features"],
+        choices=["kaldi", "speed", "commands", "own_features"],
         default=["commands", "speed", "own_features"],
     )
     parser.add_argument("--frames", type=float, default=9, help="Kaldi's frames a letter")

@@ -64,7 +64,7 @@ def compare_scoring(kaldi, model):
         "subset-feats --n=3 ark:dev.final.ark ark:few.ark; gmm-compute-likes final.mdl ark:few.ark ark:likes.ark",
     )
     pairs = zip(read_matrices(kaldi.work / "few.ark").values(), read_matrices(kaldi.work / "likes.ark").values())
-    return theirs, ours, max(np.abs(all_scores(model.scorer(x), len(x)).T - likes).max() for x, likes in pairs)
+    return theirs, ours, max(np.abs(all_scores(model.scorer(x), len(x))[:, :-1] - likes).max() for x, likes in pairs)
 
 
 def compare_alignment(kaldi, model):

@@ -22,15 +22,15 @@ def model_and_frames(kind, dimensions, frames=37):
 @pytest.mark.parametrize("dimensions", [1, 7, 8, 15, 16, 40, 130])
 def test_scores_equal_the_definition(kind, dimensions):
     model, frames = model_and_frames(kind, dimensions)
-    np.testing.assert_allclose(
-        all_scores(model.scorer(frames), len(frames)), state_scores(model, frames), rtol=2e-5, atol=2e-5
-    )
+    scores = all_scores(model.scorer(frames), len(frames))
+    np.testing.assert_allclose(scores[:, :-1].T, state_scores(model, frames), rtol=2e-5, atol=2e-5)
+    assert np.isneginf(scores[:, -1]).all()
 
 
 def test_a_far_outlier_gets_a_finite_score():
     model, frames = model_and_frames("gaussian", 8)
     np.testing.assert_allclose(
-        all_scores(model.scorer(frames * 1e3), len(frames)), state_scores(model, frames * 1e3), rtol=1e-4
+        all_scores(model.scorer(frames * 1e3), len(frames))[:, :-1].T, state_scores(model, frames * 1e3), rtol=1e-4
     )
 
 

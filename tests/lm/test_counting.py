@@ -5,13 +5,14 @@ import pytest
 
 from hmmrec import HmmrecError
 from hmmrec.lexicon.tokeniser import AS_WRITTEN, CHARACTERS, Tokeniser
-from hmmrec.lm import stream
+from hmmrec.lm import stream, workshop
 from hmmrec.lm.chunks import count_ngrams
 from hmmrec.lm.counting import Level
 from hmmrec.lm.kneser_ney import estimate
 from hmmrec.lm.merging import union
 from hmmrec.lm.text import Text, estimate_from_text, sentences_in
 from hmmrec.lm.workshop import Workshop
+from hmmrec.parallel.options import cluster_options, executor_on
 from tests.lm.helpers import assert_same, sentences, table_of
 
 
@@ -31,6 +32,33 @@ def test_counts_equal_enumeration_in_chunks_of_any_size(chunk, order, monkeypatc
     padded = [("<s>", *sentence, "</s>") for sentence in corpus]
     wanted = Counter(s[i : i + n] for s in padded for n in range(1, order + 1) for i in range(len(s) - n + 1))
     assert found == {**wanted, ("<unk>",): 0}
+
+
+@pytest.mark.parametrize("on_cluster", [False, True])
+def test_a_model_in_files_equals_one_in_memory(on_cluster, request, monkeypatch, tmp_path):
+    monkeypatch.setattr(stream, "_BLOCK_LETTERS", 200)
+    corpus = sentences(2, 300, 30)
+    wanted = estimate(corpus, 4)
+    monkeypatch.setattr(workshop, "_MOST_IN_MEMORY", 10)
+    with executor_on(cluster_options(request.getfixturevalue("scheduler") if on_cluster else None), 2) as executor:
+        found = estimate_from_text(Text(map(" ".join, corpus)), AS_WRITTEN, 4, Workshop(executor, tmp_path, 600))
+    assert_same(found, wanted)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_cut_off_drops_the_rarest_ngrams_and_still_sums_to_one():
+    corpus = sentences(3, 400, 10)
+    whole = estimate(corpus, 3)
+    cut = estimate_from_text(Text(map(" ".join, corpus)), AS_WRITTEN, 3, most=len(whole.keys) // 2)
+    padded = [("<s>", *sentence, "</s>") for sentence in corpus]
+    counts = Counter(s[i : i + 3] for s in padded for i in range(len(s) - 2))
+    kept, table = table_of(cut), table_of(whole)
+    assert len(cut.keys) <= len(whole.keys) // 2 and kept.keys() < table.keys()
+    assert max(n for gram, n in counts.items() if gram not in kept) < min(counts[g] for g in kept if len(g) == 3)
+    words = [token for token in cut.tokens if token not in ("<s>", "</s>")]
+    for history in [*(sentence[:2] for sentence in corpus[:20]), []]:
+        endings = [[*history, word] for word in words] + [list(history)]
+        assert sum(np.exp(cut.token_scores([own])[len(history)]) for own in endings) == pytest.approx(1, abs=1e-4)
 
 
 def test_union_equals_numpy():

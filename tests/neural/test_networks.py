@@ -27,7 +27,7 @@ def stripes(random, count):
 def test_hybrid_scores_are_posteriors_over_a_power_of_the_priors():
     random = np.random.default_rng(0)
     frames, priors = np.log(random.dirichlet(np.ones(7), 37)).astype(np.float32), random.dirichlet(np.ones(7))
-    scores = all_scores(ScaledPosteriors(priors, 0.6).scorer(frames), 37)
+    scores = all_scores(ScaledPosteriors(priors, 0.6).scorer(frames), 37)[:, :-1].T
     np.testing.assert_allclose(np.exp(scores.T), np.exp(frames) / priors**0.6, rtol=1e-4)
 
 
