@@ -5,11 +5,12 @@ keys made for this run, and serve no web pages.
 """
 
 import logging
-import os
 import pkgutil
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 import dask
@@ -22,6 +23,7 @@ from hmmrec.version import __version__
 log = logging.getLogger(__name__)
 _LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS = 10
+_ROLES = ("client", "scheduler", "worker")
 _SETTINGS = {
     "distributed.admin.large-graph-warning-threshold": "100GB",
     "distributed.scheduler.allowed-failures": 8,
@@ -40,7 +42,9 @@ def connected(options: ClusterOptions, jobs: int) -> Iterator[Client]:
     with dask.config.set(_SETTINGS), ExitStack() as started:
         where: Any = options.address
         if not where or where.lower() == LOCAL:
-            where = started.enter_context(_local(jobs) if where else _in_batch_system(options))
+            where = started.enter_context(
+                _local(jobs) if where else _in_batch_system(options, started.enter_context(_keys_on_disk()))
+            )
         try:
             direct = isinstance(where, LocalCluster)  # elsewhere, only the scheduler may be within reach
             client = Client(where, timeout=_CONNECT_SECONDS, set_as_default=False, direct_to_workers=direct)
@@ -68,7 +72,20 @@ def _local(workers: int) -> LocalCluster:
 
 
 @contextmanager
-def _in_batch_system(options: ClusterOptions) -> Iterator[Any]:
+def _keys_on_disk() -> Iterator[Security]:
+    """In the working folder, which jobs see too, and only for this user's eyes."""
+    with tempfile.TemporaryDirectory(prefix=".hmmrec-keys-", dir=Path.cwd()) as folder:
+        made, key, certificate = Security.temporary(), Path(folder, "key.pem"), Path(folder, "certificate.pem")
+        key.write_text(made.tls_worker_key)
+        certificate.write_text(made.tls_worker_cert)
+        files = {f"tls_{role}_key": str(key) for role in _ROLES} | {
+            f"tls_{role}_cert": str(certificate) for role in _ROLES
+        }
+        yield Security(require_encryption=True, tls_ca_file=str(certificate), **files)
+
+
+@contextmanager
+def _in_batch_system(options: ClusterOptions, security: Security) -> Iterator[Any]:
     import dask_jobqueue
 
     kind = getattr(dask_jobqueue, f"{options.system.upper()}Cluster")
@@ -86,8 +103,7 @@ def _in_batch_system(options: ClusterOptions) -> Iterator[Any]:
             job_extra_directives=options.directives.splitlines(),
             job_script_prologue=options.prologue.splitlines(),
             worker_extra_args=["--no-dashboard"],
-            security=True,
-            shared_temp_directory=os.getcwd(),
+            security=security,
             scheduler_options={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
             silence_logs=logging.CRITICAL,
             **{"project" if options.system == "sge" else "account": options.account},

@@ -1,6 +1,7 @@
 """Expectation-maximisation with mixture splitting."""
 
 import logging
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -51,16 +52,13 @@ class Trainer:
         if method == "viterbi":
             self.journal.alignment = self.journal.step()
         work, label = partial(gather, model, method), f"{len(model.mixtures.priors)} components"
+        start = time.perf_counter()
         found = self.journal.remembered(lambda: vars(self.executor.sum(work, self.batches, label)))
         statistics = Statistics(found["sums"].astype(float, copy=False), found["moves"], float(found["log_likelihood"]))
         if not statistics.frames:
             raise HmmrecError("no line could be aligned with its transcript")
-        log.debug(
-            "%s, %d components: %.3f a frame",
-            method,
-            len(model.mixtures.priors),
-            statistics.log_likelihood / statistics.frames,
-        )
+        each, seconds = statistics.log_likelihood / statistics.frames, time.perf_counter() - start
+        log.debug("%s, %s: %.3f a frame, in %.2f s", method, label, each, seconds)
         return statistics
 
     def update(self, model: VisualModel, statistics: Statistics) -> VisualModel:
