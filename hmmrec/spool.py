@@ -52,8 +52,8 @@ class Store(Generic[Item]):
 class Spool(Sequence[Item]):
     """Slices and selections share its file."""
 
-    def __init__(self, items: Iterable[Item] = ()) -> None:
-        self._store, self._weights = Store[Item](_ITEMS_IN_MEMORY), array("i")
+    def __init__(self, items: Iterable[Item] = (), lines_an_item: int = 1) -> None:
+        self._store, self._weights = Store[Item](_ITEMS_IN_MEMORY // lines_an_item), array("i")
         for item in items:
             self._store.add(item)
             self._weights.append(self.weight_of(item))

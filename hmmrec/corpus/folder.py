@@ -1,7 +1,8 @@
 """A folder of pages' XML, or of line images or recordings with a `.gt.txt` file beside each."""
 
 import os
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,60 +11,13 @@ from hmmrec.corpus.table import canonical_id
 from hmmrec.corpus.utterance import Utterance
 from hmmrec.errors import HmmrecError
 from hmmrec.files import read_lines
+from hmmrec.spool import Spool
 
 if TYPE_CHECKING:
-    from hmmrec.corpus.pages.records import Page
+    from hmmrec.corpus.pages.reading import Pages
 
 _TRANSCRIPT = ".gt.txt"
 _OCROPUS_VARIANTS = (".bin", ".nrm")
-
-
-def read_folder(root: Path, transcripts: bool, signs: bool | None = None) -> list[Utterance]:
-    """Every image under `root`, or with `signs` every recording. If that is None, whichever more transcripts name.
-
-    An id is the path below `root`, less its suffix; a subfolder is a writer.
-    """
-    images, recordings, frames = list[_Found](), list[_Found](), list[_Found]()
-    documents = list[Path]()
-    for folder, names in _walk(root):
-        documents += [folder / name for name in names if name.lower().endswith(".xml")]
-        texts, exact = {canonical_id(name).lower(): name for name in names}, set(names)
-        for name in names:
-            if ".bin." in name and name.replace(".bin.", ".nrm.") in exact:
-                continue  # OCRopus keeps the same line in grey too
-            if is_source_name(name):
-                wanted = _stem(name) + _TRANSCRIPT
-                text = wanted if wanted in exact else texts.get(canonical_id(wanted).lower())
-                found = _Found(folder / name, _stem(name), folder / (text or wanted), bool(text))
-                (recordings if is_recording_name(name) else images).append(found)
-        if images and images[-1].path.parent == folder and folder != root:
-            beside = folder.with_name(folder.name + _TRANSCRIPT)
-            frames.append(_Found(folder, folder.name, beside, beside.exists()))
-    recordings += frames
-    if documents and not signs:
-        from hmmrec.corpus.pages.reading import pages_on_disk
-
-        pages = pages_on_disk(documents, root)
-        if any(page.document for page, _ in pages) or (
-            pages and not any(own.transcribed for own in images + recordings)
-        ):
-            return _with_images(pages, images, root, transcripts)
-    if signs is None:
-        signs = not images or sum(own.transcribed for own in recordings) > sum(own.transcribed for own in images)
-    return [_utterance(found, root, transcripts) for found in (recordings if signs else images)]
-
-
-def _with_images(
-    pages: "list[tuple[Page, list[Utterance]]]", images: "list[_Found]", root: Path, transcripts: bool
-) -> list[Utterance]:
-    """And the images that no XML file names; where transcripts are wanted, only those that have one."""
-    used = {page.image.path.with_suffix("") for page, _ in pages if page.image}
-    others = [own for own in images if Path(os.path.abspath(own.path)).with_suffix("") not in used or own.transcribed]
-    own_lines = [_utterance(own, root, transcripts) for own in others if own.transcribed or not transcripts]
-    cut_already = {Path(os.path.abspath(own.path)) for own in images if own.transcribed}
-    return [
-        line for page, lines in pages if not (page.image and page.image.path in cut_already) for line in lines
-    ] + own_lines
 
 
 class _Found(NamedTuple):
@@ -71,6 +25,58 @@ class _Found(NamedTuple):
     stem: str
     transcript: Path
     transcribed: bool
+    is_recording: bool
+
+
+def read_folder(root: Path, transcripts: bool, signs: bool | None = None) -> Iterator[Utterance]:
+    """Every image under `root`, or with `signs` every recording. If that is None, whichever more transcripts name.
+
+    An id is the path below `root`, less its suffix; a subfolder is a writer.
+    """
+    documents = list[Path]()
+    sources = Spool(_sources(root, documents))
+    counts = Counter((own.is_recording, own.transcribed) for own in sources)
+    if documents and not signs:
+        from hmmrec.corpus.pages.reading import pages_on_disk
+
+        pages = pages_on_disk(documents, root)
+        if any(page.document for page, _ in pages) or (pages and not any(transcribed for _, transcribed in counts)):
+            return _with_images(pages, Spool(own for own in sources if not own.is_recording), root, transcripts)
+    if signs is None:
+        signs = all(is_recording for is_recording, _ in counts) or counts[True, True] > counts[False, True]
+    return (_utterance(found, root, transcripts) for found in sources if found.is_recording == signs)
+
+
+def _sources(root: Path, documents: list[Path]) -> Iterator[_Found]:
+    """A subfolder of images may be one recording too; those come last. XML files are added to `documents`."""
+    frames = []
+    for folder, names in _walk(root):
+        documents += [folder / name for name in names if name.lower().endswith(".xml")]
+        texts, exact, has_images = {canonical_id(name).lower(): name for name in names}, set(names), False
+        for name in filter(is_source_name, names):
+            if ".bin." in name and name.replace(".bin.", ".nrm.") in exact:
+                continue  # OCRopus keeps the same line in grey too
+            wanted = _stem(name) + _TRANSCRIPT
+            text = wanted if wanted in exact else texts.get(canonical_id(wanted).lower())
+            yield _Found(folder / name, _stem(name), folder / (text or wanted), bool(text), is_recording_name(name))
+            has_images |= not is_recording_name(name)
+        if has_images and folder != root:
+            beside = folder.with_name(folder.name + _TRANSCRIPT)
+            frames.append(_Found(folder, folder.name, beside, beside.exists(), True))
+    yield from frames
+
+
+def _with_images(pages: "Pages", images: Sequence[_Found], root: Path, transcripts: bool) -> Iterator[Utterance]:
+    """And the images that no XML file names; where transcripts are wanted, only those that have one."""
+    used, cut_already = set(), {os.path.abspath(own.path) for own in images if own.transcribed}
+    for page, lines in pages:
+        if page.image:
+            used.add(page.image.path.with_suffix(""))
+        if not (page.image and str(page.image.path) in cut_already):
+            yield from lines
+    for own in images:
+        if own.transcribed or not (transcripts or Path(os.path.abspath(own.path)).with_suffix("") in used):
+            yield _utterance(own, root, transcripts)
 
 
 def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:

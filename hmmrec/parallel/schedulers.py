@@ -78,9 +78,8 @@ def _keys_on_disk() -> Iterator[Security]:
         made, key, certificate = Security.temporary(), Path(folder, "key.pem"), Path(folder, "certificate.pem")
         key.write_text(made.tls_worker_key)
         certificate.write_text(made.tls_worker_cert)
-        files = {f"tls_{role}_key": str(key) for role in _ROLES} | {
-            f"tls_{role}_cert": str(certificate) for role in _ROLES
-        }
+        files = {f"tls_{role}_key": str(key) for role in _ROLES}
+        files |= {f"tls_{role}_cert": str(certificate) for role in _ROLES}
         yield Security(require_encryption=True, tls_ca_file=str(certificate), **files)
 
 

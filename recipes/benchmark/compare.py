@@ -8,7 +8,8 @@ from pathlib import Path
 
 import equal_work
 import kaldi_features
-from hmmrec_system import TrainedSystem, run_command
+from commands import run_command
+from hmmrec_system import TrainedSystem
 from kaldi_system import DIMS, KaldiOptions, KaldiSystem
 
 import hmmrec
@@ -16,8 +17,8 @@ from hmmrec.features.measured_line import measure_line
 from hmmrec.text.bidi import main_direction
 
 # In language-model units, with the most active states or hypotheses.
-KALDI_BEAMS = [(70, 150), (85, 300), (100, 700), (112, 1000), (130, 1500), (180, 4000)]
-HMMREC_BEAMS = [(4, 30), (6, 30), (8, 30), (8, 60), (12, 60), (12, 120), (15, 200), (15, 400), (20, 1500)]
+KALDI_BEAMS = [(70, 150), (85, 300), (100, 700), (112, 1000), (130, 1500), (160, 2500)]
+HMMREC_BEAMS = [(3, 10), (4, 20), (6, 30), (8, 60), (12, 120), (15, 300), (20, 1500)]
 # The least that hmmrec can be asked to do: no distorted copies, no transforms, and a character model like Kaldi's.
 LEAN = {"copies": 0, "transforms": {"lda": False, "cmllr": False}, "lm": {"unit": "char"}}
 
@@ -80,7 +81,6 @@ class Comparison:
         kaldi, scale = self.kaldi()
         theirs = self.sweep("Kaldi", KALDI_BEAMS, lambda beam, active: kaldi.decode("dev", scale, beam * scale, active))
         best = min(cer for _, cer in theirs)
-        TrainedSystem(self.options.data, self.work / "lean", LEAN | {"tune": False})  # compiles the kernels
         lean, default = (
             TrainedSystem(self.options.data, self.work / name, config)
             for name, config in (("lean", LEAN), ("model", {}))
@@ -99,6 +99,9 @@ class Comparison:
             *seconds,
             f"{gaussians.states} states, {len(gaussians.priors)} Gaussians; scores differ by at most {difference:.0e}",
         )
+        for name, mixtures in (("Kaldi's", gaussians), ("hmmrec's", default.model.visual.emissions)):
+            rate, peak = equal_work.scoring_and_sgemm(mixtures)
+            print(f"| scoring {name} Gaussians | | {rate:.0f} GFLOPS | | {rate / peak:.0%} of sgemm's {peak:.0f} |")
         *seconds, agreement = equal_work.compare_alignment(kaldi, gaussians)
         row("forced alignment", *seconds, f"{agreement:.0%} of frames in the same state")
         lean_cer = self.cer("dev", lean.decode(dev, lean.features(dev)[1])[1])
@@ -146,7 +149,7 @@ class Comparison:
         return runs
 
     def commands(self):
-        """Run this first: a child's peak memory starts from its parent's."""
+        """Run this first: it compiles the kernels, and a child's peak memory starts from its parent's."""
         data, model, line = self.options.data, self.work / "model", self.lines["dev"][0].path
         seconds, megabytes = run_command("-q", "train", data / "train.tsv", model, "--dev", data / "dev.tsv")
         print(f"train, every core: {seconds:.0f} s, {megabytes:.0f} MB at most")

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from hmmrec_system import run_command
+from commands import run_command
 from rapidfuzz.distance import Levenshtein
 from sklearn.metrics import roc_auc_score
 

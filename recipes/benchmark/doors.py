@@ -136,7 +136,7 @@ def main():
         for count, table in zip(counts, tables):
             chosen = lines[:: max(len(lines) // count, 1)][:count]
             table.write_text("".join(f"{own.id}\t{own.path.resolve()}\t\t{own.text}\n" for own in chosen), "utf-8")
-        (config := work / "signs.toml").write_text(CONFIG + "[seq2seq]\nepochs = 1\n")
+
         doors.train("seq2seq", tables, config)
         doors.read("seq2seq", tables)
         doors.print()

@@ -7,6 +7,7 @@ are compared, so that the work is known to be the same.
 import re
 import struct
 import time
+from timeit import timeit
 
 import numpy as np
 from kaldi_system import SCALES, STATES
@@ -65,6 +66,17 @@ def compare_scoring(kaldi, model):
     )
     pairs = zip(read_matrices(kaldi.work / "few.ark").values(), read_matrices(kaldi.work / "likes.ark").values())
     return theirs, ours, max(np.abs(all_scores(model.scorer(x), len(x))[:, :-1] - likes).max() for x, likes in pairs)
+
+
+def scoring_and_sgemm(model):
+    """The best GFLOPS of each, taking turns. Scoring counts as two multiply-adds a dimension, and no more."""
+    random = np.random.default_rng(0)
+    frames, square = random.standard_normal((512, model.dimensions), "f4"), random.standard_normal((1536, 1536), "f4")
+    works = {
+        lambda: all_scores(model.scorer(frames), len(frames)): 4 * len(frames) * model.means.size,
+        lambda: square @ square: 2 * len(square) ** 3,
+    }
+    return np.max([[flops / timeit(work, number=1) for work, flops in works.items()] for _ in range(30)], 0) / 1e9
 
 
 def compare_alignment(kaldi, model):

@@ -1,16 +1,12 @@
 """hmmrec's side of the benchmark, on one thread."""
 
 import logging
-import os
-import subprocess
-import sys
 import time
 from dataclasses import replace
 
 import hmmrec
-from hmmrec.features.measured_line import measure_line
 from hmmrec.recognizer.language import own_graph
-from hmmrec.recognizer.passes import Passes, by_writer
+from hmmrec.recognizer.passes import Passes, by_writer, observe
 
 
 class _Timings(logging.Handler):
@@ -30,7 +26,7 @@ class HmmrecSystem:
     def features(self, lines):
         """The seconds that the front end took, and each line's frames."""
         start, model = time.perf_counter(), self.model
-        frames = [model.front_end.frames(measure_line(line.path, model.inventory.direction)) for line in lines]
+        frames = [observe(model, model.load(line.path)) for line in lines]
         return time.perf_counter() - start, frames
 
     def decode(self, lines, frames, adapt=False, **changes):
@@ -59,14 +55,3 @@ class TrainedSystem(HmmrecSystem):
         self.seconds_from_features = self.seconds - sum(
             s for name, s in timings.seconds.items() if name.startswith(apart)
         )
-
-
-def run_command(*arguments, **environment):
-    """The wall seconds and the peak resident megabytes of one hmmrec command."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "hmmrec", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"hmmrec {arguments} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024

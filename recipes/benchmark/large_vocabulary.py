@@ -4,27 +4,45 @@ WORK must hold the two systems that compare.py trained on DATA. Kaldi's programs
 """
 
 import argparse
-import gzip
+import random
+from collections import defaultdict
 from pathlib import Path
 
+from commands import run_command
 from compare import Comparison, fastest_runs, row
-from hmmrec_system import HmmrecSystem, run_command
+from hmmrec_system import HmmrecSystem
 from kaldi_system import KaldiOptions, KaldiSystem, to_units
 from kaldi_words import KaldiWords
 
 import hmmrec
+from hmmrec.files import read_lines
 from hmmrec.recognizer.language import arpa_graph
 
 PARTS = ["whole", "pruned", "decoding"]
 KALDI_BEAMS = [(85, 300), (100, 700), (130, 1500), (160, 3000), (200, 7000)]
-HMMREC_BEAMS = [(8, 30), (10, 60), (12, 120), (15, 300), (15, 600), (20, 1500)]
+HMMREC_BEAMS = [(4, 15), (8, 30), (10, 60), (12, 120), (15, 300), (15, 1000)]
+
+
+def generated(transcripts, words=700_000):
+    """Lines of made-up words, for a script that has no outside text: each letter follows the two before it."""
+    following, generator = defaultdict(list), random.Random(0)
+    for word in " ".join(transcripts).split():
+        for place, letter in enumerate(f"{word} "):
+            following[word[:place][-2:]].append(letter)
+
+    def new_word(word=""):
+        while not word.endswith(" "):
+            word += generator.choice(following[word[-2:]])
+        return word
+
+    return ("".join(new_word() for _ in range(10)) for _ in range(words // 10))
 
 
 def write_text(source, target, transcripts, kaldi):
     """The transcripts and the outside text, less the words that Kaldi's units cannot spell."""
     units, spellable = set(kaldi.units), {}
-    with gzip.open(source, "rt", encoding="utf-8") as lines, target.open("w", encoding="utf-8") as file:
-        for part in (transcripts, lines):
+    with target.open("w", encoding="utf-8") as file:
+        for part in (transcripts, read_lines(source) if source else generated(transcripts)):
             for words in map(str.split, part):
                 for word in words:
                     if word not in spellable:
@@ -52,7 +70,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("text", type=Path, help="gzipped, a sentence a line")
+    parser.add_argument("text", type=Path, nargs="?", help="a sentence a line; by default, generated words")
     parser.add_argument("--pruned", type=int, default=600_000, help="n-grams of the model that both sides decode with")
     parser.add_argument("--gigabytes", type=int, default=14, help="the most memory that Kaldi may take")
     parser.add_argument("--scale", type=float, default=0.07, help="Kaldi's acoustic scale")
@@ -70,6 +88,7 @@ def main():
         run_command("lm", "prune", whole, "--size", options.pruned, "-o", pruned)
 
     kaldi = KaldiWords(kaldi, lexicon)
+    print(f"{len(kaldi.tokens) - 1} words")
     print("| Work | Kaldi | hmmrec | Ratio | |\n| --- | --- | --- | --- | --- |")
     if "whole" in options.parts:
         start_up("the whole 4-gram", whole, lexicon, comparison, kaldi, options.gigabytes)
@@ -85,6 +104,9 @@ def main():
             ),
         )
         row("decoding at equal dev error", kaldi_run[0], our_run[0], f"CER {kaldi_run[1]:.2f} against {our_run[1]:.2f}")
+        seconds, texts = ours.decode(dev, frames, adapt=True)
+        note = f"CER {kaldi_run[1]:.2f} against {comparison.cer('dev', texts):.2f}"
+        row("decoding at hmmrec's defaults", kaldi_run[0], seconds, note)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from hmmrec.training.competitors import Competitors, competitor_search, weak_lan
 from hmmrec.training.config import DiscriminativeOptions
 from hmmrec.training.criteria import Criterion
 from hmmrec.training.extraction import Extraction, shards_in
-from hmmrec.training.lines import evenly, transcribed
+from hmmrec.training.lines import Lines, evenly, transcribed
 from hmmrec.training.passes import Batch
 
 OPTIONS = DiscriminativeOptions()
@@ -129,7 +129,7 @@ def main():
     options = parser.parse_args()
     model, corpus = hmmrec.load(options.work / "model").model, hmmrec.read_corpus(options.data / "train.tsv")
     lines = transcribed(corpus, model.normalisation, False, Skipped())
-    chosen = evenly(lines, options.lines)
+    chosen = Lines(evenly(lines, options.lines))
     *ours, depth = time_hmmrec(model, lines, chosen, options.work / "mpe" / "features")
     transcripts, rtl = {line.id: line.text for line in corpus}, model.inventory.direction == "rtl"
     kaldi = KaldiSystem(options.work / "mpe", transcripts, KaldiOptions(rtl, 0, 0))

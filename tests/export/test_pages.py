@@ -128,3 +128,11 @@ def test_aligning_alto_keeps_its_spelling_and_hyphens(page, export, model, call,
     call("align", model, export, "-o", "out.v2/")
     assert [line.text for line in hmmrec.read_corpus(tmp_path / "out.v2")] == [text + "\u200f\xad" for text in TEXTS]
     assert (tmp_path / "out.v2" / "page" / "scan.xml").read_text("utf-8").count("<HYP") == 6
+
+
+def test_pages_that_wait_on_disk_are_read_and_written_the_same(export, model, call, tmp_path, monkeypatch):
+    call("decode", model, export, "-o", "near/")
+    monkeypatch.setattr("hmmrec.spool._ITEMS_IN_MEMORY", 0)
+    call("decode", model, export, "-o", "far/")
+    near, far = ([line.text for line in hmmrec.read_corpus(tmp_path / name)] for name in ("near", "far"))
+    assert near == far and len(far) == 6 and all(far)

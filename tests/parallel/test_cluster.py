@@ -102,11 +102,8 @@ def test_a_local_cluster_is_private_outlives_a_worker_and_leaves_no_process(tmp_
 )  # fmt: skip
 def test_a_batch_system_gets_jobs_that_use_tls(system, submit, cancel, asks, tmp_path, monkeypatch):
     """The batch system is a stand-in that runs each job here."""
-    scripts = {
-        submit: 'cp "$1" job.sh; bash job.sh >job.log 2>&1 & echo $!',
-        cancel: 'touch cancelled; pkill -P "$1"; true',
-    }
-    for name, script in scripts.items():
+    starting, stopping = 'cp "$1" job.sh; bash job.sh >log 2>&1 & echo $!', 'touch cancelled; pkill -P "$1"; true'
+    for name, script in {submit: starting, cancel: stopping}.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
@@ -116,7 +113,7 @@ def test_a_batch_system_gets_jobs_that_use_tls(system, submit, cancel, asks, tmp
     Path("site.toml").write_text(f"[cluster]\n{section}\n")
     with on("site.toml") as executor:
         assert list(executor.map(lambda name: os.environ.get(name), ["OWN"])) == ["1"]
-        keys = [path for path in tmp_path.iterdir() if "dask-jobqueue" in path.name]
+        keys = [path.parent for path in tmp_path.rglob("key.pem")]
         assert keys and all(path.stat().st_mode & 0o077 == 0 for path in keys)
     job = Path("job.sh").read_text()
     assert asks in job and "tls://127.0.0.1" in job and "--tls-key" in job and Path("cancelled").exists()

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -14,9 +16,7 @@ def test_prospects_equal_a_dense_backward_pass(seed):
     halves = build_halves(model)
     places = [(half, state) for half, length in enumerate(halves.length) for state in range(length)]
     moves = np.full((len(places), len(places)), -np.inf)
-    for (row, (half, state)), (column, (other, target)) in (
-        (a, b) for a in enumerate(places) for b in enumerate(places)
-    ):
+    for (row, (half, state)), (column, (other, target)) in product(enumerate(places), repeat=2):
         if other == half and 0 <= target - state <= 2:
             moves[row, column] = halves.moves[half, (STAY, STEP_IN, SKIP_IN)[target - state], target]
         follows = halves.is_tail[other] != halves.is_tail[half]

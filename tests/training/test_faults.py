@@ -62,12 +62,9 @@ def test_a_stop_within_a_stage_loses_one_pass_at_most(train, undisturbed, tmp_pa
 
 
 def test_a_killed_trainer_resumes(corpora, train, undisturbed, tmp_path, caplog):
-    code = (
-        f"import hmmrec, logging, sys; logging.basicConfig(level='INFO'); hmmrec.train(*sys.argv[1:], config={CONFIG})"
-    )
-    with subprocess.Popen(
-        [sys.executable, "-c", code, corpora / "test.tsv", tmp_path], stderr=subprocess.PIPE
-    ) as child:
+    code = f"import hmmrec, logging, sys; logging.basicConfig(level=20); hmmrec.train(*sys.argv[1:], config={CONFIG})"
+    command = [sys.executable, "-c", code, corpora / "test.tsv", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as child:
         assert any(b"stage 3 of" in line for line in child.stderr)
         child.kill()
     with caplog.at_level(logging.INFO, "hmmrec"):
@@ -87,9 +84,10 @@ def test_a_full_disk_leaves_the_last_model(when, train, model, undisturbed, tmp_
         return original(path)
 
     with monkeypatch.context() as patch, pytest.raises(hmmrec.HmmrecError, match=r"No space left.*unharmed"):
-        counting(patch, Shard, "write", 9, full) if when == "features" else patch.setattr(
-            model_folder, "replacing", replacing
-        )
+        if when == "features":
+            counting(patch, Shard, "write", 9, full)
+        else:
+            patch.setattr(model_folder, "replacing", replacing)
         train(folder)
     assert files(model).items() <= files(folder).items() and hmmrec.load(folder)
     train(folder)

@@ -3,8 +3,9 @@
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -19,18 +20,21 @@ from hmmrec.corpus.pages.records import Form, Layout, LineLayout, Page
 from hmmrec.corpus.table import canonical_id
 from hmmrec.corpus.utterance import Utterance
 from hmmrec.errors import HmmrecError
+from hmmrec.spool import Spool
 
 log = logging.getLogger(__name__)
 _IMAGE_FOLDERS = ("images", "img", "jpg")
 NO_LINES = "the page has no lines"
 _SAME_PAGE = re.compile(r"(^|/)(page|alto)/", re.IGNORECASE)
+_LINES_A_PAGE = 25
+Pages = Spool[tuple[Page, list[Utterance]]]
 
 
 def layout_of(root: Any, form: Form) -> Layout:
     return (alto if form == "alto" else page_xml).read_layout(root)
 
 
-def pages_in_zip(path: Path, bare: bool) -> list[tuple[Page, list[Utterance]]]:
+def pages_in_zip(path: Path, bare: bool) -> Pages:
     """If `bare`, an image that no XML names is a page too, with no lines yet."""
     members, folders = members_of(path), defaultdict[PurePosixPath, list[Member]](list)
     for member in members:
@@ -38,14 +42,12 @@ def pages_in_zip(path: Path, bare: bool) -> list[tuple[Page, list[Utterance]]]:
     documents = {own.place.as_posix(): own for own in members if own.inside.lower().endswith(".xml")}
     pages = _pages(documents, lambda folder: folders.get(folder, []))
     used = {page.image.place.with_suffix("") for page, _ in pages if page.image}
-    for image in members:
-        if bare and is_image_name(image.inside) and image.place.with_suffix("") not in used:
-            page = Page(_name(image.place.as_posix()), None, "page", image, image.place.name, None)
-            pages.append((page, utterances_on(page, [])))
-    return pages
+    images = [own for own in members if bare and is_image_name(own.inside) and own.place.with_suffix("") not in used]
+    others = (Page(_name(own.place.as_posix()), None, "page", own, own.place.name, None) for own in images)
+    return Spool(chain(pages, ((page, utterances_on(page, [])) for page in others)), _LINES_A_PAGE)
 
 
-def pages_on_disk(documents: Sequence[Path], root: Path) -> list[tuple[Page, list[Utterance]]]:
+def pages_on_disk(documents: Sequence[Path], root: Path) -> Pages:
     def listing(folder: PurePosixPath) -> list[Member]:
         with suppress(OSError):
             return [Member(path) for path in sorted(Path(folder).iterdir())]
@@ -64,18 +66,8 @@ def utterances_on(page: Page, layouts: Sequence[LineLayout]) -> list[Utterance]:
         origin = f"{source}:{number if line.element is None else line.element.sourceline}"
         cut, path = Cut(page, line._replace(element=None, number=number - 1)), (page.image or source).path
         text, region = " ".join(line.text.split()), f"{page.name}/{line.region}"
-        lines.append(
-            Utterance(
-                " ".join(name.split()),
-                path,
-                page.name,
-                text,
-                origin,
-                line.fault * (line.fault == NO_LINES),
-                region=region,
-                cut=cut,
-            )
-        )
+        fault = line.fault * (line.fault == NO_LINES)
+        lines.append(Utterance(" ".join(name.split()), path, page.name, text, origin, fault, region, cut))
     return lines
 
 
@@ -87,11 +79,24 @@ def usual_height(lines: Sequence[LineLayout]) -> float:
     return 1.3 * float(np.percentile(heights or [0], 20))
 
 
-def _pages(
-    documents: dict[str, Member], listing: Callable[[PurePosixPath], list[Member]]
-) -> list[tuple[Page, list[Utterance]]]:
+def _pages(documents: dict[str, Member], listing: Callable[[PurePosixPath], list[Member]]) -> Pages:
+    """An export may hold each page as both PAGE and ALTO."""
+    every, kept = Spool(_each_page(documents, _Images(listing)), _LINES_A_PAGE), dict[str, int]()
+    for number, (page, _) in enumerate(every):
+        if (key := _SAME_PAGE.sub(r"\1", page.name)) in kept:
+            twin = every[kept[key]][0]
+            if twin.form != page.form and twin.image == page.image and twin.document and page.document:
+                log.info("%s and %s are one page; the PAGE file is read", twin.document, page.document)
+                if page.form == "alto":
+                    continue
+            else:
+                key += f"\0{number}"
+        kept[key] = number
+    return every.take(kept.values())
+
+
+def _each_page(documents: dict[str, Member], images: "_Images") -> Iterator[tuple[Page, list[Utterance]]]:
     """Other XML, such as METS, is passed over. A file that cannot be read becomes one line that says why."""
-    images, pages = _Images(listing), dict[str, tuple[Page, list[Utterance]]]()
     for relative, member in documents.items():
         name = _name(relative)
         try:
@@ -100,29 +105,13 @@ def _pages(
             layout = layout_of(root, form)
         except (HmmrecError, ValueError) as error:
             reason = str(error) if isinstance(error, HmmrecError) else f"{member} cannot be used: {error}"
-            page = Page(name, None, "page", images.of(member, ""), "", None)
-            cut, origin = (
-                Cut(page, LineLayout("", 0, NO_POINTS, NO_POINTS, fault=reason)),
-                re.match(r".*?:\d+(?=: )", reason),
-            )
-            pages[name] = (
-                page,
-                [Utterance(name, member.path, origin=origin[0] if origin else f"{member}:1", fault=reason, cut=cut)],
-            )
+            page, origin = Page(name, None, "page", images.of(member, ""), "", None), re.match(r".*?:\d+(?=: )", reason)
+            cut = Cut(page, LineLayout("", 0, NO_POINTS, NO_POINTS, fault=reason))
+            yield page, [Utterance(name, member.path, "", "", origin[0] if origin else f"{member}:1", reason, cut=cut)]
             continue
-        image = images.of(member, layout.image_name)
-        page = Page(
-            name, member, form, image, layout.image_name, layout.size, layout.units_an_inch, usual_height(layout.lines)
-        )
-        # An export may hold each page as both PAGE and ALTO.
-        if (twin := pages.get(key := _SAME_PAGE.sub(r"\1", name))) and twin[0].form != form and twin[0].image == image:
-            log.info("%s and %s are one page; the PAGE file is read", twin[0].document, member)
-            if form == "alto":
-                continue
-        elif twin:
-            key = relative
-        pages[key] = page, utterances_on(page, layout.lines)
-    return list(pages.values())
+        image, height = images.of(member, layout.image_name), usual_height(layout.lines)
+        page = Page(name, member, form, image, layout.image_name, layout.size, layout.units_an_inch, height)
+        yield page, utterances_on(page, layout.lines)
 
 
 def _name(relative: str) -> str:
