@@ -8,6 +8,7 @@ import typer
 
 import hmmrec
 from hmmrec.cli.main import app
+from hmmrec.parallel.options import ClusterOptions, cluster_options
 from hmmrec.training.config import Config, config_table
 from tests.pages_made import TEXTS
 
@@ -27,6 +28,12 @@ def test_the_listed_options_are_the_defaults():
 def test_the_listed_options_of_networks_are_the_defaults():
     assert Config().updated(tomllib.loads(block("neural-models.md", "toml"))) == Config()
     assert Config().updated(config_table(DOCS.parent / "recipes" / "large-network.toml")).network.width == 512
+
+
+def test_the_listed_options_of_clusters_are_the_defaults():
+    options = block("scale.md", "toml")
+    assert cluster_options(tomllib.loads(options)["cluster"]) == ClusterOptions(system="slurm")
+    assert cluster_options(tomllib.loads(options.replace("\n# ", "\n"))["cluster"]).queue == "short"
 
 
 def test_the_python_examples_run(corpora, tmp_path, monkeypatch, capsys):

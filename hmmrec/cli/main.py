@@ -1,5 +1,6 @@
 """The `hmmrec` program."""
 
+import gc
 import io
 import logging
 import os
@@ -28,6 +29,7 @@ from hmmrec.cli import (
 from hmmrec.errors import HmmrecError
 from hmmrec.version import __version__
 
+_OBJECTS_A_COLLECTION = 10_000  # Python's 700 spends much of the start-up on collections that find nothing
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     check.check,
@@ -86,6 +88,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         app(prog_name="hmmrec")
     except HmmrecError as error:
@@ -94,3 +97,5 @@ def main() -> None:
         sys.exit(f"hmmrec: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
     except MemoryError:
         sys.exit("hmmrec: out of memory")
+    finally:
+        gc.freeze()  # or Python would walk every object again as it ends
