@@ -7,3 +7,7 @@ class HmmrecError(Exception):
 
 class LineError(HmmrecError):
     """One text line cannot be used. A run over many lines names it and goes on."""
+
+
+class ClusterError(HmmrecError):
+    """The cluster cannot be used. The input may be sound, so work that has been done is kept."""

@@ -33,14 +33,14 @@ def align(
 ) -> None:
     """Locate transcripts in their sources. Prints id, token, left, right, top and bottom, in pixels or frames."""
     from hmmrec.corpus.reading import spooled_corpus
-    from hmmrec.parallel.options import cluster_options, executor_on
+    from hmmrec.parallel.options import executor_on
     from hmmrec.recognizer.inputs import spooled_inputs
     from hmmrec.recognizer.recognizer import load
     from hmmrec.recognizer.spreading import with_text_spread
 
     recognizer = load(model)
     signs = recognizer.model.inventory.signs
-    with executor_on(cluster_options(cluster), jobs) as executor:
+    with executor_on(cluster, jobs) as executor:
         given = spooled_inputs([corpus], signs, executor) if text else spooled_corpus(corpus, signs=signs)
         form, output = chosen(form, given, out, signs)
         check_not_input(output, [], text)

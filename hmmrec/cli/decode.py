@@ -46,7 +46,7 @@ def decode(
 ) -> None:
     """Read lines, pages or recordings, and print id<TAB>text or write the pages."""
     from hmmrec.export.lattices import LatticeFolder
-    from hmmrec.parallel.options import cluster_options, executor_on
+    from hmmrec.parallel.options import executor_on
     from hmmrec.recognizer.inputs import spooled_inputs
     from hmmrec.recognizer.recognizer import load
     from hmmrec.spool import Spool
@@ -58,7 +58,7 @@ def decode(
     search |= {"sentences": sentences, "hmm_weight": hmm_weight}
     search = {name: value for name, value in search.items() if value is not None}
     recognizer = load(model, lm=lm, lexicon=lexicon, search=search, rescore=rescore, entries=entries.value)
-    with executor_on(cluster_options(cluster), jobs) as executor:
+    with executor_on(cluster, jobs) as executor:
         lines = spooled_inputs(inputs, signs := recognizer.model.inventory.signs, executor)
         form, output = chosen(form, lines, out, signs)
         if nbest and form not in (Format.tsv, Format.csv, Format.json):

@@ -5,6 +5,7 @@ import io
 import logging
 import os
 import runpy
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -88,6 +89,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that jobs and files are cleared away
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         app(prog_name="hmmrec")

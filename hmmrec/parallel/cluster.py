@@ -4,6 +4,7 @@ All that a task needs is in the scheduler's graph or on the shared disk, so the 
 """
 
 import logging
+import os
 import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,12 +12,13 @@ from contextlib import contextmanager
 from functools import reduce
 from itertools import chain, islice
 from operator import iadd
+from pathlib import Path
 from typing import Any, Self
 
 from distributed import CancelledError, KilledWorker
 from distributed.comm import CommClosedError
 
-from hmmrec.errors import HmmrecError
+from hmmrec.errors import ClusterError
 from hmmrec.parallel.executor import Executor, Item, Result, in_order
 from hmmrec.parallel.options import ClusterOptions
 from hmmrec.parallel.parcels import Sender, opened, packed
@@ -27,7 +29,7 @@ log = logging.getLogger(__name__)
 _TASKS_A_CORE, _MOST_ITEMS_A_TASK = 6, 8
 _FAN_IN = 4
 _SMALL_PARCEL = 1 << 16  # bytes; it goes with each task
-_CENSUS_SECONDS = 1.0
+_CENSUS_SECONDS, _PATIENCE_SECONDS = 1.0, 10.0
 
 
 class ClusterExecutor(Executor):
@@ -51,14 +53,31 @@ class ClusterExecutor(Executor):
             sums = [self._submit(_sum_of, *parcels, packed(list(items[first::count]))) for first in range(count)]
             while len(sums) > _FAN_IN:
                 sums = [self._client.submit(_added, *part, pure=False) for part in _batched(sums, _FAN_IN)]
-            return reduce(iadd, tracked((pickle.loads(own.result()) for own in sums), len(sums), label))
+            return reduce(iadd, tracked(map(self._awaited, sums), len(sums), label))
+
+    def require_shared(self, *paths: Path) -> None:
+        with _explained():
+            for path in paths:
+                for worker, seen in self._client.run(os.path.exists, str(path.absolute()), on_error="ignore").items():
+                    if not seen and path.exists():
+                        raise ClusterError(f"the worker {worker} cannot see {path}, which must be on a shared disk")
 
     def _results(self, function: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
         with _explained():
             parcels = self._sender.parcels_of(function)
             size = min(max(count // (_TASKS_A_CORE * self._cores()), 1), _MOST_ITEMS_A_TASK)
             futures = (self._submit(_results_of, *parcels, packed(part)) for part in _batched(items, size))
-            yield from chain.from_iterable(map(pickle.loads, in_order(futures, self._cores)))
+            yield from chain.from_iterable(map(self._awaited, in_order(futures, self._cores)))
+
+    def _awaited(self, future: Any) -> Any:
+        warned = False
+        while not future.done():
+            try:
+                future.exception(_PATIENCE_SECONDS)
+            except TimeoutError:
+                if not warned and (warned := not self._client.nthreads()):
+                    log.warning("the cluster has no workers left; waiting for one")
+        return pickle.loads(future.result())
 
     def _post(self, content: bytes) -> Any:
         # A task, not scattered data, which would be lost with the workers that hold it.
@@ -85,9 +104,9 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except KilledWorker as error:
-        raise HmmrecError("one task has cost several workers their lives; they may need more memory") from error
+        raise ClusterError("one task has cost several workers their lives; they may need more memory") from error
     except (CancelledError, CommClosedError, ConnectionError) as error:
-        raise HmmrecError("the cluster's scheduler is gone") from error
+        raise ClusterError("the cluster's scheduler is gone") from error
 
 
 def _batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

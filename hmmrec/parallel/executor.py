@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import reduce
 from operator import iadd
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -65,18 +66,22 @@ class Executor:
         """Map, and add the results into the first."""
         return reduce(iadd, self.map(function, items, label))
 
+    def require_shared(self, *paths: Path) -> None:
+        """That every worker sees what this process does. Threads always do."""
+
     def _results(self, function: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
         if self.jobs == 1 or count == 1:
             return map(function, items)
-        return in_order((self._pool.submit(function, item) for item in items), lambda: self.jobs)
+        futures = (self._pool.submit(function, item) for item in items)
+        return (future.result() for future in in_order(futures, lambda: self.jobs))
 
 
 def in_order(futures: Iterator[Any], cores: Callable[[], int]) -> Iterator[Any]:
-    """Their results. Only a few are drawn ahead of the reader, so that memory does not grow with their number."""
+    """Only a few are drawn ahead of the reader, so that memory does not grow with their number."""
     running: deque[Any] = deque()
     for future in futures:
         running.append(future)
         while len(running) > _AHEAD * cores():
-            yield running.popleft().result()
+            yield running.popleft()
     while running:
-        yield running.popleft().result()
+        yield running.popleft()

@@ -58,11 +58,12 @@ def cluster_options(cluster: Cluster) -> ClusterOptions | None:
     return options
 
 
-def executor_on(cluster: ClusterOptions | None, jobs: int | None) -> Executor:
-    if cluster is None:
+def executor_on(cluster: Cluster, jobs: int | None) -> Executor:
+    """Nothing starts until it is entered."""
+    if (options := cluster_options(cluster)) is None:
         return Executor(jobs)
     if not all(map(find_spec, ("distributed", "dask_jobqueue", "cryptography"))):
         raise HmmrecError("a cluster needs the extra `cluster`; in hmmrec's clone, run: pip install '.[cluster]'")
     from hmmrec.parallel.cluster import ClusterExecutor
 
-    return ClusterExecutor(jobs, cluster)
+    return ClusterExecutor(jobs, options)

@@ -15,7 +15,7 @@ from hmmrec.lexicon.lists import read_lexicon
 from hmmrec.model.folder import load_model
 from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
-from hmmrec.parallel.options import Cluster, cluster_options, executor_on
+from hmmrec.parallel.options import Cluster, executor_on
 from hmmrec.recognizer.aligner import aligned, aligned_line
 from hmmrec.recognizer.language import arpa_graph, own_graph, rescorer_from
 from hmmrec.recognizer.passes import Passes, by_writer
@@ -97,19 +97,20 @@ class Recognizer:
         cluster: Cluster = None,
     ) -> Iterator[Outcome]:
         """Each line's reading or error, in order. A writer's lines help each other, as a region's do."""
-        with executor_on(cluster_options(cluster), jobs) as executor:
+        with executor_on(cluster, jobs) as executor:
             yield from self.readings(lines, executor, adapt, _checked(detail))
 
     def align_corpus(
         self, lines: Sequence[Utterance], jobs: int | None = None, cluster: Cluster = None
     ) -> Iterator[Outcome]:
         """Each line's alignment with its own text, or the error that it met, in order."""
-        with executor_on(cluster_options(cluster), jobs) as executor:
+        with executor_on(cluster, jobs) as executor:
             yield from self.alignments(lines, executor)
 
     def readings(
         self, lines: Sequence[Utterance], executor: Executor, adapt: bool = True, detail: Detail | None = "confidence"
     ) -> Iterator[Outcome]:
+        executor.require_shared(*(line.path for line in lines[:1]))
         adapt = adapt and self.model.writer_model is not None
         indices = by_writer(line.writer * adapt or line.region for line in lines)
         reader = self._reader([line.source for line in lines[:: 1 + len(lines) // _IMAGES_TO_JUDGE]], detail)
@@ -121,6 +122,7 @@ class Recognizer:
         return reordered(pair for found, group in zip(outcomes, indices) for pair in zip(group, found))
 
     def alignments(self, lines: Sequence[Utterance], executor: Executor) -> Iterator[Outcome]:
+        executor.require_shared(*(line.path for line in lines[:1]))
         for outcome, lacking in executor.map(partial(aligned_line, self.model), lines, "aligning"):
             self._name_unknown(lacking)
             yield outcome

@@ -14,16 +14,17 @@ from hmmrec.files import PathLike, read_lines
 from hmmrec.lexicon.scheme import read_scheme
 from hmmrec.model.folder import holds_model, load_model, save_model
 from hmmrec.neural.registry import check_network
-from hmmrec.parallel.options import Cluster, cluster_options, executor_on
+from hmmrec.parallel.options import Cluster, executor_on
 from hmmrec.recognizer.language import own_graph
 from hmmrec.recognizer.recognizer import Recognizer
 from hmmrec.search.graph_file import WORTH_KEEPING
 from hmmrec.text.visual_classes import class_files, read_classes
 from hmmrec.training.config import Config, config_table
+from hmmrec.training.fingerprint import fingerprint
 from hmmrec.training.inheritance import check_direction, options_for
 from hmmrec.training.lines import evenly, hold_out, transcribed
 from hmmrec.training.run import Job, Run
-from hmmrec.training.schedule import fingerprint, run_stages
+from hmmrec.training.schedule import run_stages
 from hmmrec.training.sizes import sizes_for
 from hmmrec.training.workspace import check_model_folder, workspace_in
 
@@ -62,7 +63,7 @@ def train(
     section = table.pop("cluster", None)
     if cluster is None and section is not None:
         cluster = section if isinstance(config, Mapping) else config
-    workers = cluster_options(cluster)
+    executor = executor_on(cluster, jobs)
     texts = [text] if isinstance(text, str | os.PathLike) else list(text)
     utterances = spooled_corpus(corpus, signs=origin.inventory.signs if origin else None)
     some = [line.path for line in evenly(utterances, _LINES_TO_JUDGE) if line.path.name]
@@ -93,7 +94,6 @@ def train(
     unread = [] if untranscribed is None else spooled_corpus(untranscribed, transcripts=False, signs=signs)
     job = Job(options, lines, dev_lines, held_out, texts, origin, adapts, fixed, unread, signs, videos)
 
-    executor = executor_on(workers, jobs)
     with workspace_in(folder, fingerprint(job)) as workspace, executor:
         trained = run_stages(Run(job, sizes_for(lines.letters, options, signs), workspace, executor, skipped))
         trained = save_model(trained, folder)

@@ -52,8 +52,8 @@ class Trainer:
         if method == "viterbi":
             self.journal.alignment = self.journal.step()
         work, label = partial(gather, model, method), f"{len(model.mixtures.priors)} components"
-        start = time.perf_counter()
-        found = self.journal.remembered(lambda: vars(self.executor.sum(work, self.batches, label)))
+        start, shape = time.perf_counter(), (model.mixtures.first, model.tree.asks, model.tree.child)
+        found = self.journal.remembered(lambda: vars(self.executor.sum(work, self.batches, label)), shape)
         statistics = Statistics(found["sums"].astype(float, copy=False), found["moves"], float(found["log_likelihood"]))
         if not statistics.frames:
             raise HmmrecError("no line could be aligned with its transcript")

@@ -6,7 +6,8 @@ that runs twice nor one that outlives its run can do harm.
 
 import time
 import zipfile
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,8 +30,9 @@ class Journal:
         (folder := self.folder / f"step-{self._steps}").mkdir(parents=True, exist_ok=True)
         return folder
 
-    def remembered(self, compute: Callable[[], Arrays]) -> Arrays:
-        path, start = self.step() / "result.npz", time.monotonic()
+    def remembered(self, compute: Callable[[], Arrays], shape: Sequence[np.ndarray]) -> Arrays:
+        """A result serves only the same `shape`: other rounding may have tipped a choice before this step."""
+        path, start = self.step() / f"result-{zlib.crc32(np.concatenate(shape, axis=None).data)}.npz", time.monotonic()
         with suppress(OSError, zipfile.BadZipFile), path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
             return dict(stored)
         arrays = compute()

@@ -1,23 +1,16 @@
 """Which stages a job needs, and running them with checkpoints."""
 
-import hashlib
 import logging
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
-from hmmrec.errors import HmmrecError
-from hmmrec.files import stamp
-from hmmrec.model.encoding import checksum, encode
 from hmmrec.model.record import Model
-from hmmrec.text.visual_classes import class_files
 from hmmrec.training import adaptation, borrowing, discriminative, networks, seq2seq, stages, unit_choice, video
 from hmmrec.training.cutting import with_lines_cut
 from hmmrec.training.run import Job, Run, timed
-from hmmrec.version import __version__
 
 log = logging.getLogger(__name__)
 Stage = Callable[[Run, Any], Model]
@@ -103,8 +96,7 @@ def _mixture_stages(job: Job) -> Stages:
 def run_stages(run: Run) -> Model:
     steps, checkpoint = plan(run.job), run.workspace.resume()
     done, model = (checkpoint.stages, checkpoint.model) if checkpoint else (0, None)
-    if not all(run.executor.map(Path.is_dir, [run.workspace.folder])):
-        raise HmmrecError(f"the workers cannot see {run.workspace.folder}; the model's folder must be on a shared disk")
+    run.executor.require_shared(run.workspace.folder, run.job.lines[0].utterance.path)
     run = with_lines_cut(run)
     if start := run.job.start:
         run = replace(run, job=replace(run.job, start=start.with_video(run.storing(start.video))))
@@ -122,19 +114,3 @@ def run_stages(run: Run) -> Model:
     used = sum(line.utterance.key not in run.skipped.reasons for line in run.job.all_lines)
     copies = "" if model.kind in ("hybrid", "seq2seq") else f", each with {run.sizes.copies} distorted copies"
     return replace(model.with_video(model.video), training={"trained on": f"{used} lines{copies}"} | model.training)
-
-
-def fingerprint(job: Job) -> str:
-    """Changes whenever an input or an option does."""
-    digest = hashlib.sha256(repr((__version__, job.config, job.held_out, len(job.lines), sorted(job.fixed))).encode())
-    if job.start:
-        description, arrays = encode(job.start)
-        digest.update(f"{description}{checksum(arrays)}".encode())
-    for line in chain(job.lines, job.dev):
-        digest.update(repr((line.utterance.id, line.utterance.writer, line.text, stamp(line.utterance.path))).encode())
-        if cut := line.utterance.cut:
-            digest.update(cut.line.polygon.tobytes() + cut.line.baseline.tobytes() + repr(cut.page.size).encode())
-    files = (*job.texts, *class_files(job.config.hmm.classes), *filter(None, [job.config.video.weights]))
-    for path in chain(files, (line.path for line in job.untranscribed)):
-        digest.update(repr(stamp(Path(path))).encode())
-    return digest.hexdigest()

@@ -56,7 +56,7 @@ def language_of(run: Run, unit: LanguageUnit, lines: Lines, inventory: Inventory
     if inherited and not adds:
         return inherited
     with timed(f"the {unit} model"):
-        texts, workshop = Spool(line.text for line in lines), Workshop(run.executor, run.workspace.folder)
+        texts, workshop = Spool(line.text for line in lines), Workshop(run.executor, run.workspace.emptied("n-grams"))
         return build_language(unit, texts, run.config.lm, run.outside(inventory), inherited, workshop)
 
 

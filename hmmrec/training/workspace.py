@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from hmmrec.corpus.utterance import Skipped
-from hmmrec.errors import HmmrecError
+from hmmrec.errors import ClusterError, HmmrecError
 from hmmrec.files import replacing
 from hmmrec.model.folder import DESCRIPTION, WORK_FOLDER, holds_model, load_model, remove_leftovers, save_model
 from hmmrec.model.record import Model
@@ -34,6 +34,12 @@ class Workspace:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.journal = folder, Journal(folder / "passes")
+
+    def emptied(self, name: str) -> Path:
+        """A folder for work that is never resumed."""
+        shutil.rmtree(folder := self.folder / name, ignore_errors=True)
+        folder.mkdir()
+        return folder
 
     def features(self, name: str) -> Path:
         return self.folder / f"features-{name}"
@@ -86,11 +92,11 @@ def workspace_in(model_folder: Path, fingerprint: str) -> Iterator[Workspace]:
             remove_leftovers(model_folder)
             yield workspace
             keep = False
-        except HmmrecError:
-            keep = any((work / _SCRATCH).glob(f"*/{_PROGRESS}"))
+        except HmmrecError as error:
+            keep = isinstance(error, ClusterError) or any((work / _SCRATCH).glob(f"*/{_PROGRESS}"))
             raise
         finally:
-            if not keep:
+            if not keep or not (work / _SCRATCH).exists():
                 shutil.rmtree(work / _SCRATCH, ignore_errors=True)
                 with suppress(OSError):
                     (work / _LOCK).unlink()

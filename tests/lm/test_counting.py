@@ -12,7 +12,7 @@ from hmmrec.lm.kneser_ney import estimate
 from hmmrec.lm.merging import union
 from hmmrec.lm.text import Text, estimate_from_text, sentences_in
 from hmmrec.lm.workshop import Workshop
-from hmmrec.parallel.options import cluster_options, executor_on
+from hmmrec.parallel.options import executor_on
 from tests.lm.helpers import assert_same, sentences, table_of
 
 
@@ -40,7 +40,7 @@ def test_a_model_in_files_equals_one_in_memory(on_cluster, request, monkeypatch,
     corpus = sentences(2, 300, 30)
     wanted = estimate(corpus, 4)
     monkeypatch.setattr(workshop, "_MOST_IN_MEMORY", 10)
-    with executor_on(cluster_options(request.getfixturevalue("scheduler") if on_cluster else None), 2) as executor:
+    with executor_on(request.getfixturevalue("scheduler") if on_cluster else None, 2) as executor:
         found = estimate_from_text(Text(map(" ".join, corpus)), AS_WRITTEN, 4, Workshop(executor, tmp_path, 600))
     assert_same(found, wanted)
     assert not list(tmp_path.iterdir())

@@ -2,6 +2,7 @@ import os
 import shutil
 import signal
 import socket
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,14 +12,14 @@ import pytest
 import hmmrec
 from hmmrec.model.encoding import encode
 from hmmrec.parallel.executor import Resident
-from hmmrec.parallel.options import cluster_options, executor_on
+from hmmrec.parallel.options import executor_on
 
 distributed = pytest.importorskip("distributed", reason="clusters need the extra `cluster`")
 psutil = pytest.importorskip("psutil")
 
 
 def on(cluster, jobs=2):
-    return executor_on(cluster_options(cluster), jobs)
+    return executor_on(cluster, jobs)
 
 
 def assert_same_to_rounding(one, other):
@@ -111,7 +112,9 @@ def test_a_batch_system_gets_jobs_that_use_tls(system, submit, cancel, asks, tmp
     loopback = next(name for name, own in psutil.net_if_addrs().items() if own[0].address == "127.0.0.1")
     section = f'system = "{system}"\nworkers = 1\nqueue = "short"\ninterface = "{loopback}"\nprologue = "export OWN=1"'
     Path("site.toml").write_text(f"[cluster]\n{section}\n")
+    handler = signal.getsignal(signal.SIGINT)
     with on("site.toml") as executor:
+        assert signal.getsignal(signal.SIGINT) is handler
         assert list(executor.map(lambda name: os.environ.get(name), ["OWN"])) == ["1"]
         keys = [path.parent for path in tmp_path.rglob("key.pem")]
         assert keys and all(path.stat().st_mode & 0o077 == 0 for path in keys)
@@ -134,6 +137,25 @@ def test_a_bad_cluster_says_what_is_wrong(cluster, message, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(hmmrec.HmmrecError, match=message), on(cluster):
         pass
+
+
+@pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="needs Linux's /proc")
+def test_workers_must_see_the_files(scheduler):
+    with on(scheduler) as executor:
+        executor.require_shared(Path.cwd(), Path("absent everywhere"))
+        with pytest.raises(hmmrec.HmmrecError, match="must be on a shared disk"):
+            executor.require_shared(Path(f"/proc/self/task/{os.getpid()}"))  # no other process has it
+
+
+def test_a_run_with_no_workers_says_so_and_goes_on_when_one_comes(monkeypatch, caplog):
+    monkeypatch.setattr("hmmrec.parallel.cluster._PATIENCE_SECONDS", 0.05)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False, "protocol": "tcp"}
+    with distributed.LocalCluster(n_workers=1, **options) as cluster, on(cluster.scheduler_address) as executor:
+        cluster.scale(0)
+        while executor._client.nthreads():
+            time.sleep(0.01)
+        monkeypatch.setattr(caplog.handler, "filters", [lambda own: "no workers" in own.msg and not cluster.scale(1)])
+        assert list(executor.map(abs, [-3])) == [3] and "no workers left" in caplog.text
 
 
 def test_a_scheduler_that_does_not_answer_is_an_error(corpora, tmp_path, monkeypatch):

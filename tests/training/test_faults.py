@@ -6,11 +6,14 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from pathlib import Path
 
 import pytest
 
 import hmmrec
 from hmmrec import spool
+from hmmrec.errors import ClusterError
 from hmmrec.features.store import Shard
 from hmmrec.model import folder as model_folder
 from hmmrec.training import em, journal, stages
@@ -59,6 +62,37 @@ def test_a_stop_within_a_stage_loses_one_pass_at_most(train, undisturbed, tmp_pa
                 train(tmp_path / str(stop))
             train(tmp_path / str(stop))
         assert len(calls) <= len(whole) + 2 and files(tmp_path / str(stop)) == files(undisturbed)
+
+
+def test_a_lost_cluster_keeps_the_work_of_the_first_stage(train, undisturbed, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ClusterError):
+        counting(patch, em, "gather", 1, ClusterError("the scheduler is gone"))
+        train(tmp_path)
+    assert list(tmp_path.rglob("frames.npy"))
+    train(tmp_path)
+    assert files(tmp_path) == files(undisturbed)
+
+
+def test_an_edited_scheme_file_starts_afresh(corpora, tmp_path, monkeypatch, caplog):
+    def stop(run, model):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(stages, "flat_start", stop)
+    config = {"lm": {"vocabulary": {"scheme": str(tmp_path / "scheme.txt")}}}
+    for scheme in ("D1", "D3"):
+        shutil.copy(Path(hmmrec.__file__).parent / "lexicon" / "schemes" / f"{scheme}.txt", tmp_path / "scheme.txt")
+        with pytest.raises(KeyboardInterrupt), caplog.at_level(logging.INFO, "hmmrec"):
+            hmmrec.train(corpora / "dev", tmp_path / "model", config=config)
+    assert "starting afresh" in caplog.text
+
+
+def test_a_command_that_is_told_to_end_leaves_no_file(tmp_path):
+    command = [sys.executable, "-m", "hmmrec", "lexicon", "join", "-o", tmp_path / "joined.txt"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as child:
+        while child.poll() is None and not any(tmp_path.iterdir()):
+            time.sleep(0.01)
+        child.terminate()
+        assert child.wait() == 128 + signal.SIGTERM and not any(tmp_path.iterdir())
 
 
 def test_a_killed_trainer_resumes(corpora, train, undisturbed, tmp_path, caplog):
