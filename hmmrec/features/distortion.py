@@ -1,15 +1,17 @@
 """Random changes of hand or of signer, for copies of the training data."""
 
+import math
+
 import numpy as np
 
-from hmmrec.compiled.jit import kernel
+from hmmrec.compiled.jit import inline, kernel
 from hmmrec.features.blur import blur
 from hmmrec.features.columns import Columns, bilinear
 from hmmrec.features.windows import COLUMNS_A_FRAME
 
 # Standard deviations: of the logs of width and size, of the slant, of the course in rows, and of the pen's change.
 _WIDTH, _SIZE, _SLANT, _COURSE, _PEN = 0.14, 0.08, 0.14, 0.8, 0.3
-_WAVE = 16  # frames between independent changes: about two letters
+_COLUMNS_A_WAVE = 16 * COLUMNS_A_FRAME  # between independent changes: about two letters
 _BEND, _BEND_STEP = 0.9, 10  # pixels: how far a point moves, and how far apart points move independently
 # For sequences, in standard deviations: of the log of the pace, then of each value's shift, gain, share of the
 # others, and noise, which is relative to the change from frame to frame.
@@ -17,17 +19,45 @@ _PACE, _SHIFT, _GAIN, _MIX, _NOISE = 0.18, 0.4, 0.2, 0.2, 0.25
 _REDUNDANT = 64  # numbers a frame; fewer cannot make up for each other, and are distorted less
 
 
-def _wobble(length: int, wave: float, random: np.random.Generator) -> np.ndarray:
-    """Of about unit variance: one part for the whole, and one that is drawn anew every `wave` steps."""
-    knots = np.arange(length) / wave + random.random()
-    local = np.interp(knots, np.arange(int(knots[-1]) + 2), random.standard_normal(int(knots[-1]) + 2))
-    return np.clip(0.7 * random.standard_normal() + 0.85 * local, -2.5, 2.5)
+def _wobbles(count: int, length: float, random: np.random.Generator) -> np.ndarray:
+    """The draws for so many wobbles, of that many waves each: a phase, a part for the whole, and the knots."""
+    draws = random.standard_normal((count, int(length) + 5))
+    draws[:, 0] = random.random(count)
+    return draws
+
+
+@inline
+def _wobble(draws: np.ndarray, waves: float) -> float:
+    """Of about unit variance."""
+    return min(max(0.7 * draws[1] + 0.85 * _between(draws[2:], waves + draws[0]), -2.5), 2.5)
+
+
+@inline
+def _between(values: np.ndarray, place: float) -> float:
+    low = min(int(place), len(values) - 1)
+    return values[low] + (place - low) * (values[min(low + 1, len(values) - 1)] - values[low])
+
+
+@kernel
+def _walk(draws: np.ndarray, wave: float, deviation: float, end: int, places: np.ndarray) -> int:
+    """From 0 toward `end`, in steps of about one. Returns the number of places."""
+    place = 0.0
+    for step in range(len(places)):
+        if place >= end:
+            return step
+        places[step] = place
+        place += math.exp(deviation * _wobble(draws, step / wave))
+    return len(places)
+
+
+def _uneven_places(end: int, wave: float, deviation: float, random: np.random.Generator) -> np.ndarray:
+    places = np.empty(3 * end)
+    return places[: _walk(_wobbles(1, len(places) / wave, random)[0], float(wave), deviation, end, places)]
 
 
 def uneven_pace(frames: int, wave: float, random: np.random.Generator, strength: float) -> np.ndarray:
     """Where the frames of a faster or slower copy lie among these."""
-    places = np.append(0, np.cumsum(np.exp(_PACE * strength * _wobble(3 * frames, wave, random))))
-    return places[places < frames]
+    return _uneven_places(frames, wave, _PACE * strength, random)
 
 
 def distort_values(rows: np.ndarray, random: np.random.Generator, strength: float) -> np.ndarray:
@@ -42,16 +72,20 @@ def distort_values(rows: np.ndarray, random: np.random.Generator, strength: floa
 
 def distort_columns(columns: Columns, random: np.random.Generator, strength: float) -> Columns:
     """Vary the width, size, slant and course of the writing, both for the whole line and from letter to letter."""
-    count = len(columns.x)
+    places = _uneven_places(len(columns.x), _COLUMNS_A_WAVE, _WIDTH * strength, random)
+    out = Columns(*np.empty((4, len(places) // COLUMNS_A_FRAME * COLUMNS_A_FRAME)))
+    _distort_columns(columns, places, _wobbles(3, len(places) / _COLUMNS_A_WAVE, random), float(strength), out)
+    return out
 
-    def wobble(length: int) -> np.ndarray:
-        return strength * _wobble(length, _WAVE * COLUMNS_A_FRAME, random)
 
-    places = np.cumsum(np.exp(_WIDTH * wobble(2 * count))) - 1
-    places = places[: np.searchsorted(places, count) // COLUMNS_A_FRAME * COLUMNS_A_FRAME]
-    x, y, dx, dy = (np.interp(places, np.arange(count), values) for values in columns)
-    size = np.exp(_SIZE * wobble(len(x)))
-    return Columns(x, y + _COURSE * dy * wobble(len(x)), size * (dx + _SLANT * dy * wobble(len(x))), size * dy)
+@kernel
+def _distort_columns(columns: Columns, places: np.ndarray, draws: np.ndarray, strength: float, out: Columns) -> None:
+    for column in range(len(out.x)):
+        place, waves = places[column], column / _COLUMNS_A_WAVE
+        size, dy = math.exp(_SIZE * strength * _wobble(draws[0], waves)), _between(columns.dy, place)
+        out.x[column], out.dy[column] = _between(columns.x, place), size * dy
+        out.y[column] = _between(columns.y, place) + _COURSE * strength * dy * _wobble(draws[1], waves)
+        out.dx[column] = size * (_between(columns.dx, place) + _SLANT * strength * dy * _wobble(draws[2], waves))
 
 
 def bend(line: np.ndarray, random: np.random.Generator, strength: float) -> np.ndarray:
@@ -74,6 +108,15 @@ def _bend(line: np.ndarray, knots: np.ndarray, bent: np.ndarray) -> None:
 def distort_strokes(line: np.ndarray, random: np.random.Generator, strength: float) -> np.ndarray:
     """Make the pen thinner or thicker."""
     amount = np.float32(np.clip(strength * _PEN * random.standard_normal(), -0.6, 1))
-    if amount < 0:
-        return line * np.maximum(1 + 2.5 * amount * (1 - line), 0)
-    return line + amount * (np.minimum(2.5 * blur(line, 1.0, 0.7), 1) - line)
+    out = np.empty(line.shape, np.float32) if amount < 0 else blur(line, 1.0, 0.7)
+    _change_pen(line.ravel(), amount, out.ravel())
+    return out
+
+
+@kernel
+def _change_pen(line: np.ndarray, amount: float, out: np.ndarray) -> None:
+    """For a thicker pen, `out` comes with the blurred line."""
+    one, steep = np.float32(1), np.float32(2.5)
+    for i in range(len(line)):
+        thinner = line[i] * max(one + steep * amount * (one - line[i]), np.float32(0))
+        out[i] = thinner if amount < 0 else line[i] + amount * (min(steep * out[i], one) - line[i])

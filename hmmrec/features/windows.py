@@ -32,22 +32,34 @@ def frame_columns(line: np.ndarray) -> np.ndarray:
 
 def place_windows(frames: np.ndarray, width: int, reposition: Reposition, moments: bool) -> Placement:
     """By the ink in the middle of each window, from frames x rows. A window with almost none stays as it is."""
-    count, height = frames.shape
-    rows, reach = np.arange(height, dtype=np.float32) - np.float32((height - 1) / 2), width // 3
-    bell = np.hanning(2 * reach + 3)[1:-1] / (reach + 1)
-
-    def over_window(values: np.ndarray, weights: np.ndarray = bell) -> np.ndarray:
-        return np.convolve(values, weights)[reach : reach + count]
-
-    ink, first, second = (frames @ np.column_stack([rows**0, rows, rows**2])).T
-    mass, typical = over_window(ink) + _FAINT_INK, (_TYPICAL_DEVIATION * height) ** 2
-    centre = over_window(first) / mass
-    variance = np.maximum((over_window(second) + _FAINT_INK * typical) / mass - centre**2, 0)
-    return Placement(
-        centre * (reposition in ("vertical", "both")),
-        over_window(ink, bell * np.arange(reach, -reach - 1, -1)) / mass * (reposition in ("horizontal", "both")),
-        (0.8 * variance / typical + 0.2) ** (moments * _ZOOM_POWER / 2),  # a flat stroke is not blown up without limit
+    rows = np.arange(height := frames.shape[1], dtype=np.float32) - np.float32((height - 1) / 2)
+    bell, placement = np.hanning(width // 3 * 2 + 3)[1:-1] / (width // 3 + 1), Placement(*np.empty((3, len(frames))))
+    shares = reposition in ("vertical", "both"), reposition in ("horizontal", "both"), moments * _ZOOM_POWER / 2
+    _place(
+        frames @ np.vander(rows, 3, True).astype(np.float32),
+        bell,
+        (_TYPICAL_DEVIATION * height) ** 2,
+        shares,
+        placement,
     )
+    return placement
+
+
+@kernel
+def _place(
+    sums: np.ndarray, bell: np.ndarray, typical: float, shares: tuple[bool, bool, float], out: Placement
+) -> None:
+    """`sums` has each frame's ink, and its first and second moments."""
+    reach = len(bell) // 2
+    for frame in range(len(sums)):
+        mass, first, second, onward = _FAINT_INK, 0.0, _FAINT_INK * typical, 0.0
+        for near in range(max(frame - reach, 0), min(frame + reach + 1, len(sums))):
+            weight = bell[near - frame + reach]
+            mass, onward = mass + weight * sums[near, 0], onward + weight * sums[near, 0] * (near - frame)
+            first, second = first + weight * sums[near, 1], second + weight * sums[near, 2]
+        variance = max(second / mass - (first / mass) ** 2, 0)
+        out.down[frame], out.onward[frame] = shares[0] * first / mass, shares[1] * onward / mass
+        out.zoom[frame] = (0.8 * variance / typical + 0.2) ** shares[2]  # a flat stroke is not blown up without limit
 
 
 def pixel_windows(frames: np.ndarray, placement: Placement, width: int) -> np.ndarray:

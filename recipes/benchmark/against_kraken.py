@@ -19,8 +19,10 @@ def main():
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--precision", default="32-true", help="bf16-mixed is faster on a CPU that has bfloat16")
     parser.add_argument("--ignore", default="")
+    parser.add_argument("--lines", type=int, help="train kraken on so few, to compare speeds only")
     options = parser.parse_args()
-    kraken, test = Kraken(options.kraken, options.data, options.work, options.precision), options.data / "test.tsv"
+    kraken = Kraken(options.kraken, options.data, options.work, options.precision, options.lines)
+    test = options.data / "test.tsv"
     for network in options.networks:
         kraken.train(network, 3600 * options.hours, options.device)
         print(network, *(f"{seconds / 60:.0f} min: {cer:.2f}" for seconds, cer, _ in kraken.curve(network)), sep="; ")
@@ -32,7 +34,9 @@ def main():
     recognizer, lines = hmmrec.load(options.model), hmmrec.read_corpus(test)
     recognizer.recognize(lines[0].path)
     start = time.process_time()
-    texts = {line.id: str(reading) for line, reading in zip(lines, recognizer.recognize_corpus(lines, jobs=1))}
+    texts = {
+        line.id: str(reading) for line, reading in zip(lines, recognizer.recognize_corpus(lines, 1, detail="text"))
+    }
     results["hmmrec"] = time.process_time() - start, texts
     for name, (seconds, texts) in results.items():
         score = hmmrec.score(test, texts, options.ignore)

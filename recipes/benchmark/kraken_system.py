@@ -25,14 +25,15 @@ class Kraken:
     data: Path
     work: Path
     precision: str = "32-true"
+    lines: int | None = None  # of train and of dev
 
     def listing(self, part):
         """A copy of the corpus as images with .gt.txt files."""
         folder, listing = self.work / part, self.work / f"{part}.txt"
         if not listing.exists():
             folder.mkdir(parents=True, exist_ok=True)
-            paths = []
-            for number, line in enumerate(hmmrec.read_corpus(self.data / f"{part}.tsv")):
+            paths, lines = [], hmmrec.read_corpus(self.data / f"{part}.tsv")
+            for number, line in enumerate(lines if part == "test" else lines[: self.lines]):
                 paths.append(folder / f"{number:06}{line.path.suffix}")
                 shutil.copyfile(line.path, paths[-1])
                 paths[-1].with_suffix(".gt.txt").write_text(line.text, "utf-8")

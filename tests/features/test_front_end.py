@@ -86,8 +86,9 @@ def test_copies_differ_from_each_other_and_repeat_with_the_seed():
     assert all(np.array_equal(*pair) for pair in zip(first, again))
 
 
-def test_blur_equals_scipy():
-    image = np.random.default_rng(0).random((70, 45, 3), "f4")
+@pytest.mark.parametrize("shape", [(70, 45, 3), (2, 16, 1), (9, 2, 3), (1, 1, 1)])
+def test_blur_equals_scipy(shape):
+    image = np.random.default_rng(0).random(shape, "f4")
     wanted = ndimage.gaussian_filter(image, (2, 0.9, 0), mode="constant", truncate=2.5)
     np.testing.assert_allclose(blur(image, 2, 0.9), wanted, atol=1e-6)
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from hmmrec.features.distortion import bend
+from hmmrec.features.columns import Columns
+from hmmrec.features.distortion import bend, distort_columns
 from hmmrec.features.lines import FeatureOptions, LineFrontEnd
 from hmmrec.hmm.chains import build_chains
 from hmmrec.hmm.topology import Topology
@@ -25,6 +26,13 @@ def test_a_distortion_carries_the_alignment_along(seed):
     middles = (np.append(0, changed.edges[:-1]) + changed.edges) / 2
     assert abs(changed.edges - line.edges).max() > 8 and changed.edges[-1] == len(changed.pixels)
     assert ((changed.pixels[middles.astype(int), 10] > 0.5) == (line.units > 0)).all()
+
+
+def test_distorted_columns_run_onward_and_no_strength_leaves_them():
+    columns, random = Columns(np.arange(300.0), *np.random.default_rng(0).random((3, 300))), np.random.default_rng(1)
+    np.testing.assert_allclose(distort_columns(columns, random, 0), columns)
+    steps = np.concatenate([np.diff(distort_columns(columns, random, 1).x[:-2]) for _ in range(200)])
+    assert steps.min() > 0.7 and np.log(steps).std() == pytest.approx(0.14, rel=0.15)
 
 
 def test_bending_moves_ink_a_little_and_no_strength_moves_none():
