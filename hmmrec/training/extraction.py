@@ -23,6 +23,7 @@ from hmmrec.text.units import Inventory
 from hmmrec.training.lines import Lines
 
 _SHARDS, _LEAST_SHARD_LETTERS, _MOST_SHARD_LETTERS = 32, 2_500, 16_000
+_COMPONENTS_A_LETTER = 8  # with more, adding a shard's statistics to the others would cost more than gathering them
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Extraction:
     strength: float = 1.0  # of their distortion
     draw: int = 0  # above 0: other copies, which stand in for the line itself
     teacher: Model | None = None  # where it puts the units of the lines is stored as `edges`; it takes no copies
+    components: int = 0  # of the model that is to be trained
 
     def write(self, lines: Lines, folder: Path, executor: Executor, skipped: Skipped, step: str = "") -> None:
         """Shards that the same `step` of a run has left in the folder stay."""
@@ -43,7 +45,8 @@ class Extraction:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
             (folder / f"of-{step}").touch()
-        size = np.clip(lines.letters * (1 + self.copies) / _SHARDS, _LEAST_SHARD_LETTERS, _MOST_SHARD_LETTERS)
+        most = max(_MOST_SHARD_LETTERS, self.components / _COMPONENTS_A_LETTER)
+        size = np.clip(lines.letters * (1 + self.copies) / _SHARDS, _LEAST_SHARD_LETTERS, most)
         parts = _parts(lines, size / (1 + self.copies))
         tasks = [(folder / f"{number:06}", part) for number, part in enumerate(parts)]
         for faults, part in zip(executor.map(self._faults_of, tasks, "extracting features"), parts):

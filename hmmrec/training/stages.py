@@ -135,7 +135,8 @@ def grown_inventory(inventory: Inventory, lines: Lines) -> Inventory:
 
 
 def extraction_for(run: Run, model: Model) -> Extraction:
-    return Extraction(model.front_end, model.inventory, model.visual.topology, run.sizes.copies)
+    copies, components = run.sizes.copies, run.sizes.components
+    return Extraction(model.front_end, model.inventory, model.visual.topology, copies, components=components)
 
 
 def _tied(run: Run, trainer: Trainer, model: Model, copies: int) -> VisualModel:
