@@ -4,11 +4,9 @@ import dataclasses
 import difflib
 import typing
 from collections.abc import Mapping
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 from hmmrec.errors import HmmrecError
-
-Base = TypeVar("Base", bound="Options")
 
 
 def ranged(default: Any, low: float, high: float) -> Any:
@@ -36,7 +34,7 @@ class Options:
                 if not low <= value <= high:
                     raise HmmrecError(f"{field.name} must be between {low} and {high}, not {value!r}")
 
-    def only(self, base: type[Base]) -> Base:
+    def only[Base: Options](self, base: type[Base]) -> Base:
         """The options of a base class."""
         return base(**{field.name: getattr(self, field.name) for field in dataclasses.fields(base)})
 

@@ -7,13 +7,12 @@ import weakref
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, Generic, Self, TypeVar, overload
+from typing import Any, Self, overload
 
-Item = TypeVar("Item")
 _ITEMS_IN_MEMORY, _ITEMS_WAITING = 4000, 200
 
 
-class Store(Generic[Item]):
+class Store[Item]:
     """Items by number. Only this process ever sees the file."""
 
     def __init__(self, in_memory: int) -> None:
@@ -49,7 +48,7 @@ class Store(Generic[Item]):
         return pickle.loads(content)
 
 
-class Spool(Sequence[Item]):
+class Spool[Item](Sequence[Item]):
     """Slices and selections share its file."""
 
     def __init__(self, items: Iterable[Item] = (), lines_an_item: int = 1) -> None:
@@ -98,7 +97,7 @@ class Spool(Sequence[Item]):
         return view
 
 
-def reordered(numbered: Iterable[tuple[int, Item]]) -> Iterator[Item]:
+def reordered[Item](numbered: Iterable[tuple[int, Item]]) -> Iterator[Item]:
     """The items 0, 1, 2 and so on, each as soon as it is due. If many come early, they wait in a file."""
     near, far, store, due = dict[int, Item](), dict[int, int](), Store[Item](0), 0
     for number, item in numbered:

@@ -7,6 +7,11 @@ import typer
 from hmmrec.cli.results import Destination, FormatOption, chosen, write_results
 from hmmrec.cli.shared import Cluster, Corpus, Jobs, ModelFolder, Overwrite
 from hmmrec.corpus.utterance import check_not_input
+lazy from hmmrec.corpus.reading import spooled_corpus
+lazy from hmmrec.parallel.options import executor_on
+lazy from hmmrec.recognizer.inputs import spooled_inputs
+lazy from hmmrec.recognizer.recognizer import load
+lazy from hmmrec.recognizer.spreading import with_text_spread
 
 
 class Level(StrEnum):
@@ -32,12 +37,6 @@ def align(
     cluster: Cluster = None,
 ) -> None:
     """Locate transcripts in their sources. Prints id, token, left, right, top and bottom, in pixels or frames."""
-    from hmmrec.corpus.reading import spooled_corpus
-    from hmmrec.parallel.options import executor_on
-    from hmmrec.recognizer.inputs import spooled_inputs
-    from hmmrec.recognizer.recognizer import load
-    from hmmrec.recognizer.spreading import with_text_spread
-
     recognizer = load(model)
     signs = recognizer.model.inventory.signs
     with executor_on(cluster, jobs) as executor:

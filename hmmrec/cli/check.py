@@ -8,6 +8,9 @@ from hmmrec.cli.shared import Jobs, Output, Overwrite
 from hmmrec.corpus.utterance import check_not_input
 from hmmrec.errors import HmmrecError
 from hmmrec.files import text_output
+lazy from hmmrec.checking.faults import check_corpora
+lazy from hmmrec.checking.transcripts import doubts
+lazy from hmmrec.model.folder import load_model
 
 log = logging.getLogger(__name__)
 
@@ -23,13 +26,8 @@ def check(
     jobs: Jobs = None,
 ) -> None:
     """List every fault of a corpus as file:line. With --model, print id, doubt, place, transcript and reading."""
-    from hmmrec.checking.faults import check_corpora
-
     with text_output(output, overwrite) as file:
         if model:
-            from hmmrec.checking.transcripts import doubts
-            from hmmrec.model.folder import load_model
-
             loaded = load_model(model)
         lines, faults, notes = check_corpora(corpora, jobs)
         check_not_input(output, lines, *corpora)

@@ -6,6 +6,8 @@ import typer
 
 from hmmrec.cli.shared import Jobs, Overwrite
 from hmmrec.errors import HmmrecError
+lazy from hmmrec.export import conversion
+lazy from hmmrec.model.folder import load_model
 
 
 class Target(StrEnum):
@@ -30,9 +32,6 @@ def convert(
     jobs: Jobs = None,
 ) -> None:
     """Write a corpus in another form."""
-    from hmmrec.export import conversion
-    from hmmrec.model.folder import load_model
-
     if not form and (suffix := target.suffix[1:].lower()) not in ("tsv", "csv", "ctm"):
         raise HmmrecError(f"say what {target} is to be: --format {'|'.join(Target)}")
     conversion.convert(

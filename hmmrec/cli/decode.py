@@ -7,6 +7,11 @@ import typer
 from hmmrec.cli.results import Destination, Format, FormatOption, chosen, write_results
 from hmmrec.cli.shared import Cluster, Inputs, Jobs, LanguageModel, ModelFolder, Overwrite
 from hmmrec.errors import HmmrecError
+lazy from hmmrec.export.lattices import LatticeFolder
+lazy from hmmrec.parallel.options import executor_on
+lazy from hmmrec.recognizer.inputs import spooled_inputs
+lazy from hmmrec.recognizer.recognizer import load
+lazy from hmmrec.spool import Spool
 
 
 class Entries(StrEnum):
@@ -45,12 +50,6 @@ def decode(
     cluster: Cluster = None,
 ) -> None:
     """Read lines, pages or recordings, and print id<TAB>text or write the pages."""
-    from hmmrec.export.lattices import LatticeFolder
-    from hmmrec.parallel.options import executor_on
-    from hmmrec.recognizer.inputs import spooled_inputs
-    from hmmrec.recognizer.recognizer import load
-    from hmmrec.spool import Spool
-
     if rescore_weight is not None and rescore is None:
         raise HmmrecError("--rescore-weight goes with --rescore")
     search = {"lm_scale": lm_scale, "insertion_penalty": insertion_penalty, "beam": beam, "max_active": max_active}

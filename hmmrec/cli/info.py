@@ -6,6 +6,10 @@ import typer
 from hmmrec.cli.shared import ModelFolder, Output, Overwrite
 from hmmrec.errors import HmmrecError
 from hmmrec.files import check_file_output, replacing, text_output
+lazy from hmmrec.evaluation import pictures
+lazy from hmmrec.lm.arpa import write_arpa
+lazy from hmmrec.model.description import describe, describe_tree
+lazy from hmmrec.model.folder import load_model
 
 
 def info(
@@ -20,11 +24,6 @@ def info(
     overwrite: Overwrite = False,
 ) -> None:
     """Describe a model, or draw it."""
-    from hmmrec.evaluation import pictures
-    from hmmrec.lm.arpa import write_arpa
-    from hmmrec.model.description import describe, describe_tree
-    from hmmrec.model.folder import load_model
-
     if tree + lm + draw_units + (draw_line is not None) > 1:
         raise HmmrecError("choose one of --tree, --lm, --draw-units and --draw-line")
     loaded = load_model(model)

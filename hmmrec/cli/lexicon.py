@@ -6,6 +6,12 @@ import typer
 
 from hmmrec.cli.shared import Output, Overwrite
 from hmmrec.files import check_file_output, read_lines, text_output
+lazy from hmmrec.lexicon import joining
+lazy from hmmrec.lexicon.buckwalter import from_buckwalter
+lazy from hmmrec.lexicon.learning import learn_from_files
+lazy from hmmrec.lexicon.scheme import read_scheme
+lazy from hmmrec.lexicon.segmenter import load_segmenter, save_segmenter
+lazy from hmmrec.lexicon.segmenting import segment_lines
 
 app = typer.Typer(help="Split Arabic clitics off words, and join them.", no_args_is_help=True, rich_markup_mode=None)
 Text = Annotated[Path | None, typer.Argument(metavar="[FILE]", help="[default: standard input]")]
@@ -21,9 +27,6 @@ def learn(
     overwrite: Overwrite = False,
 ) -> None:
     """Learn a segmenter from raw text, gold segmentations or both."""
-    from hmmrec.lexicon.learning import learn_from_files
-    from hmmrec.lexicon.segmenter import save_segmenter
-
     check_file_output(output, overwrite)
     save_segmenter(learn_from_files(sources), output)
 
@@ -37,10 +40,6 @@ def segment(
     overwrite: Overwrite = False,
 ) -> None:
     """Split the clitics off the words of a text."""
-    from hmmrec.lexicon.scheme import read_scheme
-    from hmmrec.lexicon.segmenter import load_segmenter
-    from hmmrec.lexicon.segmenting import segment_lines
-
     gc.disable()  # it would keep walking the cache of words, which has no cycles
     lines = segment_lines(load_segmenter(segmenter), read_lines(text), read_scheme(scheme))
     with text_output(output, overwrite) as file:
@@ -57,9 +56,6 @@ def join(
     overwrite: Overwrite = False,
 ) -> None:
     """Join text that hmmrec, MADA, MADAMIRA, Farasa or CAMeL Tools has split."""
-    from hmmrec.lexicon import joining
-    from hmmrec.lexicon.buckwalter import from_buckwalter
-
     lines = map(from_buckwalter, read_lines(text)) if buckwalter else read_lines(text)
     with text_output(output, overwrite) as file:
         file.writelines(f"{joining.join(line)}\n" for line in lines)

@@ -8,6 +8,9 @@ import typer
 from hmmrec.cli.shared import Output, Overwrite
 from hmmrec.errors import HmmrecError
 from hmmrec.files import text_output
+lazy from hmmrec.lexicon.segmenter import load_segmenter
+lazy from hmmrec.lexicon.vocabulary import VocabularyOptions, build_vocabulary, unknown_words
+lazy from hmmrec.lm.text import Text, sentences_in
 
 log = logging.getLogger(__name__)
 
@@ -37,10 +40,6 @@ def build(
     overwrite: Overwrite = False,
 ) -> None:
     """Choose a vocabulary, print token<TAB>count, and report the share of words that it cannot spell."""
-    from hmmrec.lexicon.segmenter import load_segmenter
-    from hmmrec.lexicon.vocabulary import VocabularyOptions, build_vocabulary, unknown_words
-    from hmmrec.lm.text import Text, sentences_in
-
     if unit != Unit.morph and (segmenter or scheme):
         raise HmmrecError("--segmenter and --scheme go with --unit morph")
     if whole is not None and unit in (Unit.word, Unit.char):

@@ -3,12 +3,26 @@ import math
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
+lazy import json
+lazy from dataclasses import asdict
 
 import typer
 
 from hmmrec.cli.shared import Jobs, Output, Overwrite
 from hmmrec.errors import HmmrecError
 from hmmrec.files import text_output
+lazy from hmmrec.lexicon.lists import read_lexicon
+lazy from hmmrec.lexicon.tokeniser import AS_WRITTEN, CHARACTERS, tokeniser_for
+lazy from hmmrec.lm import pruning
+lazy from hmmrec.lm.arpa import read_arpa, write_arpa
+lazy from hmmrec.lm.binary import BinaryModel, is_binary
+lazy from hmmrec.lm.mixing import fit_weights, interpolate
+lazy from hmmrec.lm.perplexity import perplexity
+lazy from hmmrec.lm.text import DEFAULT_ORDERS, Text, estimate_from_text, reporting_unknown, sentences_in
+lazy from hmmrec.lm.vocabulary import Vocabulary
+lazy from hmmrec.lm.workshop import Workshop
+lazy from hmmrec.parallel.executor import Executor
+lazy from hmmrec.text.normalisation import Normalisation
 
 log = logging.getLogger(__name__)
 app = typer.Typer(
@@ -39,14 +53,6 @@ def train(
     jobs: Jobs = None,
 ) -> None:
     """Estimate an interpolated modified Kneser-Ney model, and write it as ARPA."""
-    from hmmrec.lexicon.lists import read_lexicon
-    from hmmrec.lexicon.tokeniser import AS_WRITTEN, CHARACTERS, tokeniser_for
-    from hmmrec.lm.arpa import write_arpa
-    from hmmrec.lm.text import DEFAULT_ORDERS, Text, estimate_from_text, reporting_unknown, sentences_in
-    from hmmrec.lm.workshop import Workshop
-    from hmmrec.parallel.executor import Executor
-    from hmmrec.text.normalisation import Normalisation
-
     with text_output(output, overwrite) as file, Executor(jobs) as executor:
         tokeniser = CHARACTERS if unit == Unit.char else AS_WRITTEN
         if lexicon:
@@ -67,15 +73,6 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Print a model's perplexity on a text, by token, by word and by character."""
-    import json
-    from dataclasses import asdict
-
-    from hmmrec.lm.arpa import read_arpa
-    from hmmrec.lm.binary import BinaryModel, is_binary
-    from hmmrec.lm.perplexity import perplexity
-    from hmmrec.lm.text import sentences_in
-    from hmmrec.text.normalisation import Normalisation
-
     model = BinaryModel(lm, Normalisation()) if is_binary(lm) else read_arpa(lm, Normalisation())
     found = perplexity(model, sentences_in(texts or [None], as_tokens=True), as_tokens=True)
     counts = asdict(found)
@@ -102,12 +99,6 @@ def mix(
     overwrite: Overwrite = False,
 ) -> None:
     """Interpolate models into one."""
-    from hmmrec.lm.arpa import read_arpa, write_arpa
-    from hmmrec.lm.mixing import fit_weights, interpolate
-    from hmmrec.lm.text import sentences_in
-    from hmmrec.lm.vocabulary import Vocabulary
-    from hmmrec.text.normalisation import Normalisation
-
     if len(lms) < 2:
         raise HmmrecError("name two models or more")
     if (dev is None) == (weights is None):
@@ -134,9 +125,6 @@ def prune(
     overwrite: Overwrite = False,
 ) -> None:
     """Leave out the n-grams that matter least."""
-    from hmmrec.lm import pruning
-    from hmmrec.lm.arpa import read_arpa, write_arpa
-
     if threshold is None and size is None:
         raise HmmrecError("give --threshold or --size")
     with text_output(output, overwrite) as file:

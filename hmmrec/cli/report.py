@@ -7,6 +7,11 @@ import typer
 from hmmrec.cli.shared import Corpus, Jobs, ModelFolder, Output, Overwrite
 from hmmrec.errors import HmmrecError
 from hmmrec.files import text_output
+lazy from hmmrec.corpus.reading import read_corpus, read_transcripts
+lazy from hmmrec.corpus.utterance import Skipped, check_not_input
+lazy from hmmrec.model.folder import holds_model
+lazy from hmmrec.recognizer.recognizer import Recognizer, load
+lazy from hmmrec.report.page import write_report
 
 
 def report(
@@ -20,12 +25,6 @@ def report(
     jobs: Jobs = None,
 ) -> None:
     """Read a transcribed corpus, and write one HTML page about the errors."""
-    from hmmrec.corpus.reading import read_corpus, read_transcripts
-    from hmmrec.corpus.utterance import Skipped, check_not_input
-    from hmmrec.model.folder import holds_model
-    from hmmrec.recognizer.recognizer import Recognizer, load
-    from hmmrec.report.page import write_report
-
     with text_output(output, overwrite) as file:
         recognizer, skipped = load(model), Skipped()
         systems: dict[str, Recognizer | Mapping[str, str]] = {model.resolve().name: recognizer}

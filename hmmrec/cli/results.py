@@ -4,16 +4,16 @@ import os
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from hmmrec.corpus.utterance import Utterance, check_not_input, passed_on, successes
 from hmmrec.errors import HmmrecError, LineError
 from hmmrec.files import text_output
-
-if TYPE_CHECKING:
-    from hmmrec.recognizer.reading import Reading
+lazy from hmmrec.export.pages import write_pages
+lazy from hmmrec.export.rows import Rows
+lazy from hmmrec.recognizer.reading import Reading
 
 
 class Format(StrEnum):
@@ -60,7 +60,7 @@ def chosen(form: Format | None, lines: Sequence[Utterance], out: str | None, sig
 
 def write_results(
     lines: Sequence[Utterance],
-    outcomes: "Iterable[Reading | LineError]",
+    outcomes: Iterable[Reading | LineError],
     form: Format,
     output: Path | None,
     overwrite: bool,
@@ -68,12 +68,8 @@ def write_results(
     **rows: Any,
 ) -> None:
     """An aligned page keeps the text of a line that failed, and gets its image, so that it can be trained on."""
-    from hmmrec.export.rows import Rows
-
     verb = "aligned" if aligned else "read"
     if form.is_paged:
-        from hmmrec.export.pages import write_pages
-
         assert output is not None
         named = (None if aligned and isinstance(own, LineError) else own for own in passed_on(lines, outcomes, verb))
         return write_pages(lines, named, output, form.value, overwrite=overwrite, images=aligned)

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+lazy from hmmrec.evaluation import scoring
+
 log = logging.getLogger(__name__)
 
 
@@ -30,8 +32,6 @@ def score(
     ] = Rules.strict,
 ) -> None:
     """Print word and character error rates."""
-    from hmmrec.evaluation import scoring
-
     texts = scoring.texts_of(hypotheses)  # standard input can be read only once
     result = scoring.score(reference, texts, ignore, "phoenix" if rules == Rules.phoenix else "strict")
     folded = scoring.score(reference, texts, ignore, "arabic") if rules == Rules.arabic else None

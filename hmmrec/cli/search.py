@@ -6,6 +6,10 @@ import typer
 from hmmrec.cli.shared import Inputs, Jobs, LanguageModel, ModelFolder, Output, Overwrite
 from hmmrec.corpus.utterance import successes
 from hmmrec.files import check_file_output, text_output
+lazy from hmmrec.keywords.index import load_index
+lazy from hmmrec.keywords.indexing import build_index
+lazy from hmmrec.recognizer.inputs import lines_to_read
+lazy from hmmrec.recognizer.recognizer import load
 
 app = typer.Typer(help="Find words and phrases in a collection.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -20,10 +24,6 @@ def index(
     jobs: Jobs = None,
 ) -> None:
     """Read a collection once, and keep every word that it may hold."""
-    from hmmrec.keywords.indexing import build_index
-    from hmmrec.recognizer.inputs import lines_to_read
-    from hmmrec.recognizer.recognizer import load
-
     check_file_output(output, overwrite)
     recognizer = load(model, lm=lm)
     lines = lines_to_read(inputs, recognizer.model.inventory.signs, jobs)
@@ -41,8 +41,6 @@ def query(
     overwrite: Overwrite = False,
 ) -> None:
     """Print query, id, probability, left, right, top and bottom, from the likeliest place down."""
-    from hmmrec.keywords.index import load_index
-
     with text_output(output, overwrite) as file:
         loaded = load_index(index)
         for text, hits in [(text, loaded.search(text, limit, threshold)) for text in queries]:

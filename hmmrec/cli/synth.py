@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from hmmrec.cli.shared import Jobs
+lazy from hmmrec.corpus.synthesis import write_rendered_corpus
 
 
 def synth(
@@ -17,6 +18,4 @@ def synth(
     jobs: Jobs = None,
 ) -> None:
     """Render text as a corpus of distorted lines."""
-    from hmmrec.corpus.synthesis import write_rendered_corpus
-
     write_rendered_corpus(text, output, copies, font, seed, jobs)

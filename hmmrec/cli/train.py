@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from hmmrec.cli.shared import Cluster, Corpus, Jobs, ModelFolder
+lazy from hmmrec.training import api
 
 
 class Kind(StrEnum):
@@ -59,8 +60,6 @@ def train(
     cluster: Cluster = None,
 ) -> None:
     """Train a model. A stopped run resumes from its last checkpoint."""
-    from hmmrec.training import api
-
     api.train(
         corpus,
         model,

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from hmmrec.corpus.recordings import is_recording_name, is_source_name
 from hmmrec.corpus.table import canonical_id
@@ -12,9 +12,7 @@ from hmmrec.corpus.utterance import Utterance
 from hmmrec.errors import HmmrecError
 from hmmrec.files import read_lines
 from hmmrec.spool import Spool
-
-if TYPE_CHECKING:
-    from hmmrec.corpus.pages.reading import Pages
+lazy from hmmrec.corpus.pages.reading import Pages, pages_on_disk
 
 _TRANSCRIPT = ".gt.txt"
 _OCROPUS_VARIANTS = (".bin", ".nrm")
@@ -37,8 +35,6 @@ def read_folder(root: Path, transcripts: bool, signs: bool | None = None) -> Ite
     sources = Spool(_sources(root, documents))
     counts = Counter((own.is_recording, own.transcribed) for own in sources)
     if documents and not signs:
-        from hmmrec.corpus.pages.reading import pages_on_disk
-
         pages = pages_on_disk(documents, root)
         if any(page.document for page, _ in pages) or (pages and not any(transcribed for _, transcribed in counts)):
             return _with_images(pages, Spool(own for own in sources if not own.is_recording), root, transcripts)
@@ -66,7 +62,7 @@ def _sources(root: Path, documents: list[Path]) -> Iterator[_Found]:
     yield from frames
 
 
-def _with_images(pages: "Pages", images: Sequence[_Found], root: Path, transcripts: bool) -> Iterator[Utterance]:
+def _with_images(pages: Pages, images: Sequence[_Found], root: Path, transcripts: bool) -> Iterator[Utterance]:
     """And the images that no XML file names; where transcripts are wanted, only those that have one."""
     used, cut_already = set(), {os.path.abspath(own.path) for own in images if own.transcribed}
     for page, lines in pages:

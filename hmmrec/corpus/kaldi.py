@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+lazy import kaldi_native_io
 
 from hmmrec.corpus.table import canonical_id
 from hmmrec.corpus.utterance import Utterance
@@ -56,8 +57,6 @@ def read_scp(path: Path) -> Iterator[tuple[str, Path, str]]:
 
 def read_matrix(place: Path, origin: str) -> np.ndarray:
     """At `FILE:OFFSET`, or a whole file."""
-    import kaldi_native_io
-
     if not _exists(Path(re.sub(r":\d+$", "", str(place)))):
         raise HmmrecError(f"{origin}: there is no file {place}")
     try:
@@ -68,8 +67,6 @@ def read_matrix(place: Path, origin: str) -> np.ndarray:
 
 
 def read_archive(path: Path) -> Iterator[tuple[str, np.ndarray]]:
-    import kaldi_native_io
-
     try:
         with kaldi_native_io.SequentialFloatMatrixReader(f"ark:{_as_file(path)}") as reader:
             yield from ((_id(key), np.array(matrix)) for key, matrix in reader)
@@ -88,7 +85,7 @@ def read_ctm(path: PathLike) -> list[Utterance]:
             try:
                 name, start, word, _ = _CTM_ROW.fullmatch(row).groups()  # type: ignore[union-attr]
                 words[name] += [(float(start), word)] * (word not in _NO_WORDS)
-            except (AttributeError, ValueError):
+            except AttributeError, ValueError:
                 raise HmmrecError(
                     f"{path}:{number}: expected an id, a channel, a start, a duration and a word"
                 ) from None

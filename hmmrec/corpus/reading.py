@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -21,8 +20,7 @@ from hmmrec.corpus.utterance import Utterance
 from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike
 from hmmrec.spool import Spool
-
-Lines = TypeVar("Lines", bound=Sequence[Utterance])
+lazy from hmmrec.corpus.pages.reading import pages_in_zip, pages_on_disk
 
 
 class _NoPages(HmmrecError):
@@ -53,8 +51,6 @@ def read_unchecked(source: PathLike, transcripts: bool = True, signs: bool | Non
     elif path.is_dir():
         utterances = read_folder(path, transcripts, signs)
     elif _holds_pages(path):
-        from hmmrec.corpus.pages.reading import pages_in_zip, pages_on_disk
-
         pages = (
             pages_in_zip(path, not transcripts) if path.suffix.lower() == ".zip" else pages_on_disk([path], path.parent)
         )
@@ -133,7 +129,7 @@ def _id_and_text(table: Table) -> list[Utterance]:
     return lines
 
 
-def _unique(utterances: Lines) -> Lines:
+def _unique[Lines: Sequence[Utterance]](utterances: Lines) -> Lines:
     """Hashes take far less memory than ids."""
     hashes = np.sort(np.fromiter((hash(line.id) for line in utterances), np.int64))
     repeated, origins = set(hashes[1:][hashes[1:] == hashes[:-1]].tolist()), dict[str, str]()

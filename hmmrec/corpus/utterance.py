@@ -7,16 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from hmmrec.errors import HmmrecError, LineError
-
-if TYPE_CHECKING:
-    from hmmrec.corpus.pages.cut import Cut
+lazy from hmmrec.corpus.pages.cut import Cut
 
 log = logging.getLogger(__name__)
 MAX_LETTERS = 2000
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,14 +25,14 @@ class Utterance:
     origin: str = ""  # file:line, for messages
     fault: str = ""  # why its transcript could not be read, if so
     region: str = ""  # neighbouring lines of one region are running text
-    cut: "Cut | None" = None  # where it lies on its page, if `path` is a page's
+    cut: Cut | None = None  # where it lies on its page, if `path` is a page's
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Several times faster than a frozen dataclass's own way, which matters in a spool."""
         return Utterance, (self.id, self.path, self.writer, self.text, self.origin, self.fault, self.region, self.cut)
 
     @property
-    def source(self) -> "Path | Cut":
+    def source(self) -> Path | Cut:
         """What a recognizer reads."""
         return self.cut or self.path
 
@@ -63,7 +60,7 @@ class Skipped:
             log.warning("skipped %d of %d lines", len(self.reasons), total)
 
 
-def passed_on(
+def passed_on[Result](
     lines: Sequence[Utterance], outcomes: Iterable[Result | LineError], verb: str
 ) -> Iterator[Result | LineError]:
     """The outcomes. Lines that failed are named, and it is an error if there are only those."""
@@ -79,7 +76,7 @@ def passed_on(
     skipped.summarise(len(lines))
 
 
-def successes(
+def successes[Result](
     lines: Sequence[Utterance], outcomes: Iterable[Result | LineError], verb: str
 ) -> Iterator[tuple[Utterance, Result]]:
     """The lines that worked, likewise."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
+lazy import av
 
 from hmmrec.corpus.images import is_image_name, load_colour
 from hmmrec.errors import HmmrecError, LineError
@@ -45,8 +46,6 @@ def _folder_frames(folder: Path, most: int) -> Iterator[Frame]:
 def _file_frames(path: Path, most: int) -> Iterator[Frame]:
     if not find_spec("av"):
         raise HmmrecError("video files need the extra `neural`; in hmmrec's clone, run: pip install '.[neural]'")
-    import av
-
     try:
         with av.open(f"file:{path}", options=_ONLY_CONTAINERS) as container:
             stream: Any = container.streams.best("video")

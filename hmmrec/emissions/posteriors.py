@@ -23,7 +23,7 @@ class ScaledPosteriors:
     def states(self) -> int:
         return len(self.priors)
 
-    def of_states(self, states: np.ndarray) -> "ScaledPosteriors":
+    def of_states(self, states: np.ndarray) -> ScaledPosteriors:
         return ScaledPosteriors(self.priors[states] / self.priors[states].sum(), self.alpha)
 
     def scorer(self, frames: np.ndarray) -> Scorer:

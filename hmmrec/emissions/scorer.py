@@ -49,7 +49,7 @@ class Emissions(Protocol):
     def scorer(self, frames: np.ndarray) -> Scorer:
         """Bind the model to frames x dimensions."""
 
-    def of_states(self, states: np.ndarray) -> "Emissions":
+    def of_states(self, states: np.ndarray) -> Emissions:
         """With one state for each of these old ones."""
 
 

@@ -21,7 +21,7 @@ class Occupancy(NamedTuple):
     weights: np.ndarray
 
     @classmethod
-    def of_path(cls, states: np.ndarray) -> "Occupancy":
+    def of_path(cls, states: np.ndarray) -> Occupancy:
         """One state for each frame; a negative one leaves its frame out."""
         frames = np.flatnonzero(states >= 0).astype(np.int32)
         return cls(frames, states[frames].astype(np.int32), np.ones(len(frames), np.float32))

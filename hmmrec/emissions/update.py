@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from hmmrec.emissions.bernoulli import BernoulliMixtures
 from hmmrec.emissions.gaussian import GaussianMixtures
 from hmmrec.emissions.mixtures import Mixtures
 
-AnyMixtures = TypeVar("AnyMixtures", bound=Mixtures)
 _STARVED = 0.5  # frames
 _LEAST_PRIOR = 1e-5
 _DAMPING, _DAMPING_FRAMES = 2.0, 50.0  # D is so many times the denominator's count, plus so many frames
@@ -30,7 +28,7 @@ class UpdateRule(ABC):
         """For each row of statistics, the likelihood of its frames under those parameters."""
 
     @abstractmethod
-    def nudged(self, model: AnyMixtures, steps: np.ndarray) -> AnyMixtures:
+    def nudged[AnyMixtures: Mixtures](self, model: AnyMixtures, steps: np.ndarray) -> AnyMixtures:
         """With the means moved by these steps, in standard deviations."""
 
     def initial(self, sums: np.ndarray) -> Mixtures:
@@ -39,7 +37,7 @@ class UpdateRule(ABC):
         first, priors = np.arange(len(sums) + 1, dtype=np.int32), np.ones(len(sums), np.float32)
         return self.family(first, priors, **self.parameters(sums + pooled / pooled[0]))
 
-    def estimate(self, model: AnyMixtures, sums: np.ndarray) -> AnyMixtures:
+    def estimate[AnyMixtures: Mixtures](self, model: AnyMixtures, sums: np.ndarray) -> AnyMixtures:
         """One EM step. A starved component or state keeps its values."""
         counts, state = sums[:, 0], model.state_of
         totals = np.add.reduceat(counts, model.first[:-1])[state]
@@ -54,13 +52,13 @@ class UpdateRule(ABC):
     def _updated_parameters(self, model: Mixtures, sums: np.ndarray) -> dict[str, np.ndarray]:
         return self.parameters(sums)
 
-    def adapt(self, prior: AnyMixtures, sums: np.ndarray, weights: np.ndarray) -> AnyMixtures:
+    def adapt[AnyMixtures: Mixtures](self, prior: AnyMixtures, sums: np.ndarray, weights: np.ndarray) -> AnyMixtures:
         """One MAP step: each component of `prior` counts as `weights` frames beside the new ones."""
         found = self.parameters(sums + weights[:, None] * prior.expected_sums())
         shares = sums[:, 0] + weights * prior.priors * np.diff(prior.first)[prior.state_of]
         return replace(prior, priors=_normalised(shares, prior.first), **found)
 
-    def discriminate(
+    def discriminate[AnyMixtures: Mixtures](
         self, model: AnyMixtures, numerator: np.ndarray, denominator: np.ndarray, prior: AnyMixtures, weight: float
     ) -> AnyMixtures:
         """One extended Baum-Welch step. In I-smoothing, each component of `prior` counts as `weight` frames."""
@@ -70,7 +68,9 @@ class UpdateRule(ABC):
         priors = _normalised(np.maximum(shares, _LEAST_PRIOR), model.first)
         return replace(model, priors=priors, **self.parameters(sums + weight * prior.expected_sums()))
 
-    def split(self, model: AnyMixtures, sizes: np.ndarray, random: np.random.Generator) -> AnyMixtures:
+    def split[AnyMixtures: Mixtures](
+        self, model: AnyMixtures, sizes: np.ndarray, random: np.random.Generator
+    ) -> AnyMixtures:
         """Split each state's heaviest components in two, toward `sizes`; a state at most doubles."""
         state, have = model.state_of, np.diff(model.first)
         rank = np.empty(len(state), int)
@@ -151,7 +151,7 @@ class GaussianRule(UpdateRule):
         variances = np.maximum(spread, self.floor)
         return -0.5 * sums[..., 0] * (np.log(2 * np.pi * variances) + spread / variances).sum(-1)
 
-    def nudged(self, model: AnyMixtures, steps: np.ndarray) -> AnyMixtures:
+    def nudged[AnyMixtures: Mixtures](self, model: AnyMixtures, steps: np.ndarray) -> AnyMixtures:
         assert isinstance(model, GaussianMixtures)
         return replace(model, means=model.means + steps * np.sqrt(model.variances))
 
@@ -172,7 +172,7 @@ class BernoulliRule(UpdateRule):
         prototypes = self._smoothed(ink)
         return sums[..., 0] * (ink * np.log(prototypes) + (1 - ink) * np.log1p(-prototypes)).sum(-1)
 
-    def nudged(self, model: AnyMixtures, steps: np.ndarray) -> AnyMixtures:
+    def nudged[AnyMixtures: Mixtures](self, model: AnyMixtures, steps: np.ndarray) -> AnyMixtures:
         return replace(model, means=self._smoothed(model.means + steps * model.means * (1 - model.means)))
 
     def _smoothed(self, prototypes: np.ndarray) -> np.ndarray:

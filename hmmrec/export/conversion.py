@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -22,7 +21,6 @@ from hmmrec.model.record import Model
 from hmmrec.parallel.executor import Executor
 from hmmrec.recognizer.reading import Reading, Span
 
-Result = TypeVar("Result")
 _MOST_FRAMES = 1 << 24
 
 
@@ -95,7 +93,7 @@ def _as_reading(line: Utterance) -> Reading:
         return Reading(line.text)
 
 
-def _outcomes(
+def _outcomes[Result](
     function: Callable[[Utterance], Result], lines: Sequence[Utterance], jobs: int | None
 ) -> Iterator[Result | LineError]:
     def outcome(line: Utterance) -> Result | LineError:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from hmmrec.options import Options
 from hmmrec.text.bidi import Direction
 
 MAX_FRAMES = 20_000
-Source = TypeVar("Source")
 
 
 class FrameNetwork(Protocol):
@@ -28,7 +27,7 @@ class FrameNetwork(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FrontEnd(ABC, Generic[Source]):
+class FrontEnd[Source](ABC):
     """A source is loaded and normalised into *columns*. They go through the windows or the network, and then through
     the projections.
     """

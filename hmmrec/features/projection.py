@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from scipy import linalg
+lazy from scipy import sparse
 
 _RIDGE = 0.01
 
@@ -22,7 +23,7 @@ class Projection:
         projected += self.bias.astype(np.float32, copy=False)
         return projected
 
-    def then(self, other: "Projection") -> "Projection":
+    def then(self, other: Projection) -> Projection:
         """This map followed by one that does not splice."""
         return Projection(self.matrix @ other.matrix, self.bias @ other.matrix + other.bias, self.offsets)
 
@@ -43,8 +44,6 @@ class Scatter:
 
     @classmethod
     def of(cls, frames: np.ndarray, labels: np.ndarray | None = None, classes: int = 1) -> Self:
-        from scipy import sparse
-
         labels = np.zeros(len(frames), int) if labels is None else labels
         ones = np.ones(len(frames), np.float32)
         members = sparse.csc_array((ones, labels, np.arange(len(frames) + 1)), (classes, len(frames)))

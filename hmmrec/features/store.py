@@ -17,7 +17,7 @@ class Shard:
     folder: Path
 
     @classmethod
-    def create(cls, folder: Path, lines: Sequence[np.ndarray], notes: Mapping[str, np.ndarray]) -> "Shard":
+    def create(cls, folder: Path, lines: Sequence[np.ndarray], notes: Mapping[str, np.ndarray]) -> Shard:
         folder.mkdir(exist_ok=True)
         shard = cls(folder)
         arrays = {"frames": np.concatenate(lines), "bounds": offsets([len(frames) for frames in lines]), **notes}

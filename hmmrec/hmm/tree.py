@@ -21,7 +21,7 @@ class Tree:
     names: tuple[str, ...]
 
     @classmethod
-    def without_context(cls, slots: int, units: int) -> "Tree":
+    def without_context(cls, slots: int, units: int) -> Tree:
         return cls(np.full(slots, LEAF), np.arange(slots), np.zeros((0, units), bool), ())
 
     @property

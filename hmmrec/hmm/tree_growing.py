@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.cluster.hierarchy import linkage
 
 from hmmrec.hmm.topology import Topology
 from hmmrec.hmm.tree import LEAF, Tree
@@ -30,8 +31,6 @@ class ContextStatistics:
 
 def clustered_questions(statistics: ContextStatistics, topology: Topology) -> list[np.ndarray]:
     """Classes of units that start alike or end alike: every cluster of a Ward tree, down to the single units."""
-    from scipy.cluster.hierarchy import linkage
-
     by_slot = statistics.pooled(statistics.slots, len(topology.unit_of_slot))
     frames = np.add.reduceat(by_slot[:, 0], topology.first_slot[:-1])
     common = np.argsort(-frames, kind="stable")[: min(_MOST_CLUSTERED, np.count_nonzero(frames))]

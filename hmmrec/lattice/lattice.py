@@ -26,7 +26,7 @@ class Lattice(NamedTuple):
         """The frames at which consecutive arcs start, and at which the last ends."""
         return self.frames[np.append(self.source[arcs[:1]], self.target[arcs])] if len(arcs) else self.frames[1:2]
 
-    def only(self, arcs: np.ndarray) -> "Lattice":
+    def only(self, arcs: np.ndarray) -> Lattice:
         """With just these arcs, which must be in order and form whole paths, and the nodes that they touch."""
         used = np.zeros(len(self.frames), bool)
         used[0] = used[self.target[arcs]] = True

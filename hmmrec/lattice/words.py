@@ -43,7 +43,7 @@ class WordLattice:
         labels = self.units.label[self.inner[self.first[arc] : self.first[arc + 1]]].tolist()
         return [label for label in labels if label not in (MARGIN, SPACE)]
 
-    def rearranged(self, arcs: Lattice, origins: np.ndarray) -> "WordLattice":
+    def rearranged(self, arcs: Lattice, origins: np.ndarray) -> WordLattice:
         """With other arcs, each of which is a copy of one of these."""
         return replace(self, arcs=arcs, inner=self.unit_arcs(origins), first=offsets(np.diff(self.first)[origins]))
 

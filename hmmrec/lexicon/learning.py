@@ -28,6 +28,7 @@ from hmmrec.lexicon.clitics.splitting import parts_of
 from hmmrec.lexicon.clitics.stems import learn_stems, weigh
 from hmmrec.lexicon.joining import seems_tokenised
 from hmmrec.lexicon.segmenter import BELIEF_WEIGHT, Segmenter
+lazy from hmmrec.lexicon.clitics.fitting import fit
 
 log = logging.getLogger(__name__)
 _CONTEXT_WORDS = 3_000_000  # neighbours are counted in this much raw text; more adds memory and no accuracy
@@ -111,8 +112,6 @@ def _given(rows: Candidates, gold: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def _fitted(segmenter: Segmenter, rows: Candidates, cues: Cues, gold: np.ndarray, right: np.ndarray) -> Segmenter:
-    from hmmrec.lexicon.clitics.fitting import fit  # SciPy's optimisers are slow to import
-
     sizes = np.diff(rows.starts)[gold]
     places, right = np.flatnonzero(sizes > 1), right[np.repeat(sizes > 1, sizes)]
     picked, starts = rows_of(rows.starts, gold[places])

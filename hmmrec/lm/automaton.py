@@ -44,7 +44,9 @@ def build_automaton(model: NgramModel, tokens: Sequence[str], history: Sequence[
     first, score = np.zeros(states + 1, np.int64), np.empty(room, np.float32)
     token, target, done = np.empty(room, np.int32), np.empty(room, np.int32), len(tokens)
     first[1], token[:done], target[:done] = done, np.arange(done), np.where(known < 0, ROOT, state[1 + known])
-    score[:done] = np.where(known < 0, _share_of_unknown(model, (known < 0).sum()), model.log_probabilities[1 + known])
+    score[:done] = np.where(
+        known < 0, _share_of_unknown(model, int((known < 0).sum())), model.log_probabilities[1 + known]
+    )
     for start, end in pairwise(model.first_child[np.append(np.arange(1, len(model.keys), _BLOCK), -1)]):
         parents, last = np.divmod(model.keys[start:end], len(model.tokens))
         kept = np.flatnonzero(renumbered[last] >= 0)

@@ -25,7 +25,8 @@ class BinaryModel:
         try:
             import kenlm
         except ImportError as error:
-            raise HmmrecError(f"{path}: a binary KenLM model needs the kenlm module: pip install kenlm") from error
+            remedy = "in hmmrec's clone, run: recipes/install_kenlm.sh"
+            raise HmmrecError(f"{path}: a binary KenLM model needs the kenlm module; {remedy}") from error
         try:
             self._model = kenlm.Model(os.fspath(path))
         except (OSError, UnicodeError) as error:

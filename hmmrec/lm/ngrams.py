@@ -67,7 +67,7 @@ class NgramModel:
         find_suffixes(self.trie_with(suffixes))
         return suffixes
 
-    def knowing(self, suffixes: np.ndarray) -> "NgramModel":
+    def knowing(self, suffixes: np.ndarray) -> NgramModel:
         """The model itself, spared the search for its suffixes by a maker that has them already."""
         vars(self)["suffixes"] = suffixes
         return self

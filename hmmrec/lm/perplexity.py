@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import batched
 
 from hmmrec.errors import HmmrecError
 from hmmrec.lm.ngrams import NEVER
@@ -53,7 +53,7 @@ def perplexity(model: LanguageModel, sentences: Iterable[str], as_tokens: bool =
     """On normalised lines, which the model's own vocabulary tokenises. For `as_tokens`, see `sentences_in`."""
     vocabulary, total = Vocabulary([model]), Perplexity()
     tokenised = (vocabulary.sentence(line, as_tokens) for line in sentences if line)
-    while batch := list(islice(tokenised, _BATCH_SENTENCES)):
+    for batch in batched(tokenised, _BATCH_SENTENCES):
         scores = model.token_scores([sentence.tokens for sentence in batch])
         possible = scores > NEVER / 2
         total.log_probability += float(scores[possible].sum())

@@ -27,7 +27,7 @@ class Calibration:
     words: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # their CRC-32s, in order
     counts: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
 
-    def with_words(self, texts: Iterable[str]) -> "Calibration":
+    def with_words(self, texts: Iterable[str]) -> Calibration:
         """With the words of these texts counted too; a word keeps the larger of its two counts."""
         new, counts = np.unique(_keys(word for text in texts for word in text.split()), return_counts=True)
         words, places = np.unique(np.append(self.words, new), return_inverse=True)

@@ -59,7 +59,8 @@ def _output_dimensions(model: Model) -> int:
         shape = (dimensions * len(projection.offsets), len(projection.bias))
         whole = all(isinstance(offset, int) for offset in projection.offsets)
         _require(
-            whole and projection.matrix.shape == shape and np.isfinite(projection.matrix).all(), "its feature options"
+            whole and projection.matrix.shape == shape and bool(np.isfinite(projection.matrix).all()),
+            "its feature options",
         )
         dimensions = shape[1]
     return dimensions

@@ -92,7 +92,7 @@ def remove_leftovers(folder: Path) -> None:
 def holds_model(folder: Path) -> bool:
     try:
         _description(folder)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
     return True
 

@@ -57,12 +57,12 @@ class Model:
         """A line image or a recording, ready for the front end."""
         return self.front_end.load(given, self.inventory.direction)
 
-    def with_video(self, reader: ClipNetwork | StoringNetwork | None) -> "Model":
+    def with_video(self, reader: ClipNetwork | StoringNetwork | None) -> Model:
         if not isinstance(self.front_end, SequenceFrontEnd):
             return self
         return replace(self, front_end=replace(self.front_end, video=reader))
 
-    def with_alpha(self, alpha: float) -> "Model":
+    def with_alpha(self, alpha: float) -> Model:
         """A hybrid model with another power of the priors."""
         emissions = self.visual.emissions
         assert isinstance(emissions, ScaledPosteriors)

@@ -48,7 +48,7 @@ class _Convolutions(nn.Module):
             _layer(1, first, 5, 2), _layer(first, 2 * first, 3, 2), _layer(2 * first, last, 3, (1, 2))
         )
         self.blocks = nn.ModuleList(_layer(last, last, 3, 1) for _ in range(options.blocks))
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, lines: torch.Tensor) -> torch.Tensor:
         cells = self.down(lines[..., None].permute(0, 3, 1, 2))

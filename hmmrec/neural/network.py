@@ -7,6 +7,7 @@ import numpy as np
 
 from hmmrec.neural.options import NetworkOptions
 from hmmrec.neural.stored import StoredNetwork
+lazy from hmmrec.neural.estimator import Estimator
 
 _OUTPUT_LAYER = ("output.weight", "output.bias")
 
@@ -35,12 +36,10 @@ class Network(StoredNetwork):
             frames = module([inputs])[0, : module.frames_of(inputs)]
             return (module.log_posteriors(frames) if self.output == "posteriors" else frames).numpy()
 
-    def of_states(self, states: np.ndarray) -> "Network":
+    def of_states(self, states: np.ndarray) -> Network:
         """With one output for each of these old ones."""
         outputs = {name: self.weights[name][states] for name in _OUTPUT_LAYER}
         return replace(self, states=len(states), weights={**self.weights, **outputs})
 
     def _new(self) -> Any:
-        from hmmrec.neural.estimator import Estimator
-
         return Estimator(self.options, self.inputs, self.states)

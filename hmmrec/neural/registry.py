@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import Any
 
 from hmmrec.errors import HmmrecError
 from hmmrec.neural.options import FittingOptions, NetworkOptions
+lazy from hmmrec.neural import encoders
+lazy from hmmrec.neural.tensors import device_named
 
-Factory = TypeVar("Factory", bound=Callable[[NetworkOptions], Any])
 _USERS: dict[str, Callable[[NetworkOptions], Any]] = {}
 _OURS = {"mlp": "Mlp", "blstm": "Blstm", "transformer": "Transformer"}
 
 
-def register_encoder(name: str) -> Callable[[Factory], Factory]:
+def register_encoder[Factory: Callable[[NetworkOptions], Any]](name: str) -> Callable[[Factory], Factory]:
     """Decorates a `torch.nn.Module` class, or any function from `NetworkOptions` to a module.
 
     The module maps `(steps, lengths)` to a tensor of the shape of `steps`, which is batch x time x `options.width`.
@@ -34,8 +35,6 @@ def users_encoders() -> dict[str, Callable[[NetworkOptions], Any]]:
 def encoder_named(name: str) -> Callable[[NetworkOptions], Any]:
     require_torch()
     if name in _OURS:
-        from hmmrec.neural import encoders
-
         return getattr(encoders, _OURS[name])
     if name not in _USERS:
         raise HmmrecError(
@@ -48,8 +47,6 @@ def encoder_named(name: str) -> Callable[[NetworkOptions], Any]:
 def check_network(encoder: str, fitting: FittingOptions) -> None:
     """Find a mistyped name now, not minutes into a run."""
     encoder_named(encoder)
-    from hmmrec.neural.tensors import device_named
-
     device_named(fitting.device)
 
 

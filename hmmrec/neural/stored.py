@@ -5,11 +5,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from threading import Lock
 from typing import Any, Self, SupportsIndex
 
 import numpy as np
+lazy import torch
 
 from hmmrec.neural.registry import register_encoder, require_torch, users_encoders
+lazy from hmmrec.neural.tensors import arrays_of, on_threads, seeded
+
+_SEEDING = Lock()  # torch has one generator, and threads may ask for a module at once
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,15 +36,11 @@ class StoredNetwork(ABC):
 
     def untrained(self, seed: int = 0) -> Self:
         module = self._seeded(seed)
-        from hmmrec.neural.tensors import arrays_of
-
         return replace(self, weights=arrays_of(module))
 
     def build(self) -> Any:
         """A new module with these weights. Raises ValueError if they do not fit it."""
         module = self._seeded(0)
-        import torch
-
         shapes = {name: tuple(tensor.shape) for name, tensor in module.state_dict().items()}
         if shapes != {name: array.shape for name, array in self.weights.items()}:
             raise ValueError("its network's weights do not fit the encoder or the options")
@@ -56,10 +57,6 @@ class StoredNetwork(ABC):
     def _running(self) -> Iterator[Any]:
         """On one thread, since the executor spreads lines over the cores."""
         module = self._module
-        import torch
-
-        from hmmrec.neural.tensors import on_threads
-
         with on_threads(1), torch.inference_mode():
             yield module
 
@@ -69,9 +66,7 @@ class StoredNetwork(ABC):
 
     def _seeded(self, seed: int) -> Any:
         require_torch()
-        from hmmrec.neural.tensors import seeded
-
-        with seeded(seed):
+        with _SEEDING, seeded(seed):
             return self._new()
 
 

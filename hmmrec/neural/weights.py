@@ -4,22 +4,19 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+lazy from safetensors import SafetensorError
+lazy from safetensors.numpy import load, save
 
 from hmmrec.neural.registry import require_torch
 
 
 def weights_as_bytes(weights: Mapping[str, np.ndarray]) -> bytes:
-    from safetensors.numpy import save
-
     return save({name: np.asarray(array, order="C") for name, array in weights.items()})
 
 
 def read_weights(path: Path) -> dict[str, np.ndarray]:
     """In the order of their names. Raises OSError or ValueError if the file is not sound."""
     require_torch()
-    from safetensors import SafetensorError
-    from safetensors.numpy import load
-
     try:
         return dict(sorted(load(path.read_bytes()).items()))
     except SafetensorError as error:

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
-from itertools import chain, islice
+from itertools import batched, chain
 from operator import iadd
 from pathlib import Path
 from typing import Any, Self
@@ -19,7 +19,7 @@ from distributed import CancelledError, KilledWorker
 from distributed.comm import CommClosedError
 
 from hmmrec.errors import ClusterError
-from hmmrec.parallel.executor import Executor, Item, Result, in_order
+from hmmrec.parallel.executor import Executor, in_order
 from hmmrec.parallel.options import ClusterOptions
 from hmmrec.parallel.parcels import Sender, opened, packed
 from hmmrec.parallel.progress import tracked
@@ -46,13 +46,13 @@ class ClusterExecutor(Executor):
             self._cleanup = unless_it_fails.pop_all()
         return self
 
-    def sum(self, function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> Result:
+    def sum[Item, Result](self, function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> Result:
         """Workers add up their own results, and then each other's."""
         with _explained():
             parcels, count = self._sender.parcels_of(function), min(self._cores(), len(items))
             sums = [self._submit(_sum_of, *parcels, packed(list(items[first::count]))) for first in range(count)]
             while len(sums) > _FAN_IN:
-                sums = [self._client.submit(_added, *part, pure=False) for part in _batched(sums, _FAN_IN)]
+                sums = [self._client.submit(_added, *part, pure=False) for part in batched(sums, _FAN_IN)]
             return reduce(iadd, tracked(map(self._awaited, sums), len(sums), label))
 
     def require_shared(self, *paths: Path) -> None:
@@ -62,11 +62,13 @@ class ClusterExecutor(Executor):
                     if not seen and path.exists():
                         raise ClusterError(f"the worker {worker} cannot see {path}, which must be on a shared disk")
 
-    def _results(self, function: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
+    def _results[Item, Result](
+        self, function: Callable[[Item], Result], items: Iterable[Item], count: int
+    ) -> Iterator[Result]:
         with _explained():
             parcels = self._sender.parcels_of(function)
             size = min(max(count // (_TASKS_A_CORE * self._cores()), 1), _MOST_ITEMS_A_TASK)
-            futures = (self._submit(_results_of, *parcels, packed(part)) for part in _batched(items, size))
+            futures = (self._submit(_results_of, *parcels, packed(part)) for part in batched(items, size))
             yield from chain.from_iterable(map(self._awaited, in_order(futures, self._cores)))
 
     def _awaited(self, future: Any) -> Any:
@@ -107,11 +109,6 @@ def _explained() -> Iterator[None]:
         raise ClusterError("one task has cost several workers their lives; they may need more memory") from error
     except (CancelledError, CommClosedError, ConnectionError) as error:
         raise ClusterError("the cluster's scheduler is gone") from error
-
-
-def _batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    rest = iter(items)
-    return iter(lambda: list(islice(rest, size)), [])
 
 
 def _results_of(name: str, parcels: dict[str, bytes], items: bytes) -> bytes:

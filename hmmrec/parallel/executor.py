@@ -8,20 +8,18 @@ from contextlib import ExitStack
 from functools import reduce
 from operator import iadd
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from threadpoolctl import threadpool_limits
 
 from hmmrec.errors import HmmrecError
 from hmmrec.parallel.progress import tracked
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 _AHEAD = 3  # tasks a core
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 class Resident:
@@ -51,25 +49,29 @@ class Executor:
     def __exit__(self, *exception: object) -> None:
         self._cleanup.close()
 
-    def map(
+    def map[Item, Result](
         self, function: Callable[[Item], Result], items: Iterable[Item], label: str = "", count: int = 0
     ) -> Iterator[Result]:
         """`count` is for items that have no length."""
         count = len(items) if isinstance(items, Sized) else count
         return tracked(self._results(function, items, count), count, label)
 
-    def map_here(self, function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> Iterator[Result]:
+    def map_here[Item, Result](
+        self, function: Callable[[Item], Result], items: Sequence[Item], label: str = ""
+    ) -> Iterator[Result]:
         """In this process, for work that is too small to travel."""
         return tracked(Executor._results(self, function, items, len(items)), len(items), label)
 
-    def sum(self, function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> Result:
+    def sum[Item, Result](self, function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> Result:
         """Map, and add the results into the first."""
         return reduce(iadd, self.map(function, items, label))
 
     def require_shared(self, *paths: Path) -> None:
         """That every worker sees what this process does. Threads always do."""
 
-    def _results(self, function: Callable[[Item], Result], items: Iterable[Item], count: int) -> Iterator[Result]:
+    def _results[Item, Result](
+        self, function: Callable[[Item], Result], items: Iterable[Item], count: int
+    ) -> Iterator[Result]:
         if self.jobs == 1 or count == 1:
             return map(function, items)
         futures = (self._pool.submit(function, item) for item in items)

@@ -10,6 +10,7 @@ from hmmrec.errors import HmmrecError
 from hmmrec.files import PathLike, read_toml
 from hmmrec.options import Options, ranged
 from hmmrec.parallel.executor import Executor
+lazy from hmmrec.parallel.cluster import ClusterExecutor
 
 Cluster = PathLike | Mapping[str, Any] | None
 LOCAL = "local"
@@ -64,6 +65,4 @@ def executor_on(cluster: Cluster, jobs: int | None) -> Executor:
         return Executor(jobs)
     if not all(map(find_spec, ("distributed", "dask_jobqueue", "cryptography"))):
         raise HmmrecError("a cluster needs the extra `cluster`; in hmmrec's clone, run: pip install '.[cluster]'")
-    from hmmrec.parallel.cluster import ClusterExecutor
-
     return ClusterExecutor(jobs, options)

@@ -37,7 +37,7 @@ class LineLattice:
     boxes: np.ndarray | None = None  # each frame's left, right, top and bottom in the source image
 
     @classmethod
-    def of(cls, found: Hypothesis, inventory: Inventory, options: SearchOptions) -> "LineLattice":
+    def of(cls, found: Hypothesis, inventory: Inventory, options: SearchOptions) -> LineLattice:
         beam = options.lm_scale * options.lattice_beam
         return cls(words_of(found.lattice.arcs, options.lm_scale, options.insertion_penalty, beam), inventory, options)
 
@@ -73,12 +73,12 @@ class LineLattice:
         found = list(islice(best_sequences(self.lattice.arcs, self._merits, NO_WORD), count))
         return [Alternative(self._text_of(arcs), score - found[0][0]) for score, arcs in found]
 
-    def pruned(self, beam: float) -> "LineLattice":
+    def pruned(self, beam: float) -> LineLattice:
         """With the paths at most `beam` below the best, in the language model's units."""
         kept = within_beam(self.lattice.arcs, self.scores, beam)
         return replace(self, lattice=self.lattice.rearranged(self.lattice.arcs.only(kept), kept))
 
-    def rescored(self, rescorer: Rescorer) -> "LineLattice":
+    def rescored(self, rescorer: Rescorer) -> LineLattice:
         weights = self.options.lm_scale, self.options.insertion_penalty
         return replace(self, lattice=rescorer(self.lattice, self.words, *weights)).pruned(self.options.lattice_beam)
 

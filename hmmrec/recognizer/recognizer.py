@@ -36,7 +36,7 @@ def load(
     search: Mapping[str, Any] | None = None,
     rescore: PathLike | None = None,
     entries: Entries = "auto",
-) -> "Recognizer":
+) -> Recognizer:
     """Open a model folder. An ARPA file, a word list and search options may replace the model's own.
 
     `rescore` is a language model, ARPA or KenLM's binary, for a pass over the lattices. `entries` says whether an

@@ -96,7 +96,7 @@ class Inventory:
     def spell(self, scanned: Sequence[str]) -> np.ndarray:
         """The units of a line, between two margins."""
         forms = forms_of("".join(scanned), self.direction)
-        return np.array([MARGIN, *map(self.unit_of, scanned, forms), MARGIN], np.int32)
+        return np.array([MARGIN, *map(self.unit_of, scanned, forms, strict=False), MARGIN], np.int32)
 
     @cached_property
     def _numbers(self) -> dict[tuple[str, str], int]:

@@ -39,7 +39,7 @@ class Competitors(NamedTuple):
             shard.write(f"lattice-{name}", array.astype(np.float32 if array.dtype.kind == "f" else np.int32))
 
     @classmethod
-    def read(cls, shard: Shard) -> "Competitors":
+    def read(cls, shard: Shard) -> Competitors:
         *arrays, halves, errors, reference = (shard.read(f"lattice-{name}") for name in _STORED)
         cut = len(Lattice._fields)
         return cls(Lattice(*arrays[:cut]), Segments(*arrays[cut:]), halves, errors, reference)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
 
 from hmmrec.corpus.utterance import Skipped
 from hmmrec.errors import LineError
@@ -16,7 +15,6 @@ from hmmrec.search.decoder import Hypothesis, SearchOptions
 from hmmrec.search.graph import compile_graph
 from hmmrec.training.lines import Lines, Transcribed, sample
 
-Result = TypeVar("Result")
 _LETTERS_TO_JUDGE = 1_000_000
 _QUICK_ACTIVE = 0.5  # choices between settings hardly notice a few more search errors
 
@@ -38,13 +36,13 @@ class DevSet:
     def quick(options: SearchOptions) -> SearchOptions:
         return replace(options, max_active=max(1, int(_QUICK_ACTIVE * options.max_active)))
 
-    def each(self, work: Callable[[Transcribed, Observation, bool], Result]) -> list[Result]:
+    def each[Result](self, work: Callable[[Transcribed, Observation, bool], Result]) -> list[Result]:
         """`work` is told whether the line's frames have been through a writer's transform."""
         fitted = [self.fitted and bool(line.utterance.writer) for line in self.lines]
         tasks = list(zip(self.lines, self.observed, fitted))
         return list(self.executor.map(lambda task: work(*task), tasks, "reading dev"))
 
-    def read(
+    def read[Result](
         self,
         passes: Passes,
         options: SearchOptions,
@@ -68,7 +66,7 @@ class DevSet:
         wer = 100 * words / sum(len(truth.split()) for truth, _ in pairs)
         return wer, wer if self.signs else 100 * letters / sum(line.letters for line in self.lines)
 
-    def fitted_to_writers(self, passes: Passes, options: SearchOptions) -> "DevSet":
+    def fitted_to_writers(self, passes: Passes, options: SearchOptions) -> DevSet:
         writers, frames = [line.utterance.writer for line in self.lines], list(self.observed)
         groups = [group for group in by_writer(writers) if writers[group[0]]]
         observed = [[frames[index] for index in group] for group in groups]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from hmmrec.text.glosses import Glosses
 from hmmrec.text.normalisation import Normalisation
 
 _HELD_OUT_SHARE, _HELD_OUT_LETTERS, _FEWEST_LINES = 0.1, 10_000, 20
-Item = TypeVar("Item")
 
 
 class Transcribed(NamedTuple):
@@ -48,7 +47,7 @@ def transcribed(utterances: Iterable[Utterance], normalise: Normalisation, signs
     return Lines(usable()).take(np.argsort(np.array(keys, object), kind="stable"))
 
 
-def evenly(items: Sequence[Item], count: float) -> list[Item]:
+def evenly[Item](items: Sequence[Item], count: float) -> list[Item]:
     return [items[index] for index in _even_places(len(items), count)]
 
 

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,7 +19,6 @@ from hmmrec.training.dev_set import DevSet
 from hmmrec.training.lines import Transcribed
 
 log = logging.getLogger(__name__)
-Point = TypeVar("Point")
 _SCALE_STEP, _PENALTY_STEP, _ALPHA_STEP, _MOST_STEPS = 1.25, 0.6, 0.2, 8
 _HMM_WEIGHTS = (0.5, 0.3, 0.7, 0.15, 0.85, 0.05, 0.0, 1.0)  # of equals, the first
 
@@ -107,7 +105,7 @@ def _descend(
     return best, lowest
 
 
-def _walk(
+def _walk[Point](
     cer: Callable[[Point], float], start: Point, lowest: float, step: Callable[[Point, int], Point]
 ) -> tuple[Point, float]:
     """A step must gain 0.5% of the errors: less is noise."""

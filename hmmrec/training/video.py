@@ -18,6 +18,7 @@ from hmmrec.training import stages
 from hmmrec.training.course.clips import ClipCourse, LabelledVideo
 from hmmrec.training.lines import Transcribed
 from hmmrec.training.run import Run
+lazy from hmmrec.neural.video.pretrained import pretrained
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +41,6 @@ def _first_network(options: VideoOptions) -> ClipNetwork:
         log.warning("the video network starts from random weights; video.weights gives it a far better start")
         return ClipNetwork(shape).untrained()
     if not Path(options.weights).is_dir():
-        from hmmrec.neural.video.pretrained import pretrained
-
         return pretrained(options.weights, shape)
     if (network := load_model(options.weights).video) is None or network.options.width != options.width:
         raise HmmrecError(f"the model {options.weights} has no video network of video.width {options.width}")

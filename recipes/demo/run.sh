@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Renders distorted Arabic lines, trains on them and reads others. Needs only Python 3.11 or later.
+# Renders distorted Arabic lines, trains on them and reads others. Needs only Python 3.15 or later.
 # usage: recipes/demo/run.sh [WORK]      (default: a new folder under exp/)
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)

@@ -63,7 +63,7 @@ def test_mistakes_are_named_and_leave_no_file(arguments, message, run, tmp_path)
 
 @pytest.mark.parametrize("structure", ["probing", "trie"])
 def test_a_binary_model_scores_as_its_arpa_file(structure, run, tmp_path):
-    pytest.importorskip("kenlm", reason="the kenlm extra is not installed")
+    pytest.importorskip("kenlm", reason="recipes/install_kenlm.sh has not been run")
     if not shutil.which("build_binary"):
         pytest.skip("KenLM's build_binary is not on PATH")
     run("lm", "train", "-o", "lm.arpa", stdin=lines(2))
@@ -75,5 +75,5 @@ def test_a_binary_model_scores_as_its_arpa_file(structure, run, tmp_path):
 
 def test_a_binary_model_asks_for_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "kenlm", None)
-    with pytest.raises(HmmrecError, match="pip install kenlm"):
+    with pytest.raises(HmmrecError, match="recipes/install_kenlm"):
         BinaryModel(tmp_path / "lm.bin")

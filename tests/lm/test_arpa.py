@@ -143,7 +143,7 @@ def test_of_tokens_that_become_the_same_the_likeliest_stays(likelier, wanted, tm
 
 @pytest.mark.parametrize("singletons", ["yes", "no"])
 def test_a_file_of_irstlm_scores_as_in_kenlm(singletons, tmp_path):
-    kenlm = pytest.importorskip("kenlm", reason="the kenlm extra is not installed")
+    kenlm = pytest.importorskip("kenlm", reason="recipes/install_kenlm.sh has not been run")
     if not shutil.which("irstlm"):
         pytest.skip("irstlm is not on PATH")
     (tmp_path / "text").write_text("".join(f"<s> {' '.join(s)} </s>\n" for s in sentences(0, 600, 300)))

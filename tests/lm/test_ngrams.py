@@ -64,7 +64,7 @@ def walk(automaton, tokens, scores):
 
 @pytest.mark.parametrize("order", [2, 3, 6])
 def test_scores_equal_kenlm(order, tmp_path):
-    kenlm = pytest.importorskip("kenlm", reason="the kenlm extra is not installed")
+    kenlm = pytest.importorskip("kenlm", reason="recipes/install_kenlm.sh has not been run")
     path = saved(estimate(sentences(3), order), tmp_path)
     oracle, test = kenlm.Model(str(path)), sentences(4, 50, 60)
     wanted = [math.log(10) * score for s in test for score, *_ in oracle.full_scores(" ".join(s))]

@@ -10,7 +10,7 @@ from tests.lm.helpers import saved, sentences
 
 
 def test_a_word_model_scores_as_in_kenlm_whatever_its_tokens(tmp_path):
-    kenlm = pytest.importorskip("kenlm", reason="the kenlm extra is not installed")
+    kenlm = pytest.importorskip("kenlm", reason="recipes/install_kenlm.sh has not been run")
     path = saved(estimate([*sentences(0), ["C++", "+5", "w1"]], 3), tmp_path)
     lines = [*map(" ".join, sentences(1, 50, 60)), "C++ +5 w15 w0000"]
     scores = [score for line in lines for score in kenlm.Model(str(path)).full_scores(line)]

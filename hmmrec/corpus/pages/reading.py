@@ -95,7 +95,7 @@ def _pages(documents: dict[str, Member], listing: Callable[[PurePosixPath], list
     return every.take(kept.values())
 
 
-def _each_page(documents: dict[str, Member], images: "_Images") -> Iterator[tuple[Page, list[Utterance]]]:
+def _each_page(documents: dict[str, Member], images: _Images) -> Iterator[tuple[Page, list[Utterance]]]:
     """Other XML, such as METS, is passed over. A file that cannot be read becomes one line that says why."""
     for relative, member in documents.items():
         name = _name(relative)

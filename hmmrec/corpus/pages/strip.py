@@ -20,7 +20,7 @@ class Strip(NamedTuple):
     width: int
 
     @classmethod
-    def of(cls, polygon: np.ndarray, baseline: np.ndarray) -> "Strip":
+    def of(cls, polygon: np.ndarray, baseline: np.ndarray) -> Strip:
         if len(polygon) < 3:
             raise LineError("the line has no outline")
         if len(baseline) and not np.any(baseline[-1] != baseline[0]):

@@ -24,11 +24,11 @@ class Cues(NamedTuple):
     end: np.ndarray
 
     @classmethod
-    def of(cls, words: Sequence[str]) -> "Cues":
+    def of(cls, words: Sequence[str]) -> Cues:
         codes = letter_codes(words)
         return cls(word_keys(codes), mixed(codes[:, 0], codes[:, 1]), last_letters(codes))
 
-    def at(self, places: np.ndarray) -> "Cues":
+    def at(self, places: np.ndarray) -> Cues:
         return Cues(*(column[places] for column in self))
 
 

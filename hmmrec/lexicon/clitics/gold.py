@@ -100,7 +100,7 @@ def _example(word: list[str], segments: list[str]) -> Example | None:
     letters = letters_in(token)
     for spelling in (fuse(pieces), pieces):
         spelt = "".join(spelling)
-        if len(spelt) == len(letters) and sum(map(str.__ne__, spelt, letters)) <= len(letters) // 3 + 1:
+        if len(spelt) == len(letters) and sum(map(str.__ne__, spelt, letters, strict=False)) <= len(letters) // 3 + 1:
             cuts = tuple(accumulate(map(len, spelling[:-1])))
             return Example(letters, tuple(pieces), cuts) if letters == parts_of(token).word != "" else GAP
     return None

@@ -38,11 +38,11 @@ class Table(NamedTuple):
     values: np.ndarray  # a row for each key, and then a row of zeros for any other
 
     @classmethod
-    def empty(cls) -> "Table":
+    def empty(cls) -> Table:
         return cls(np.zeros(0, np.uint64), np.zeros(1))
 
     @classmethod
-    def of_sums(cls, keys: np.ndarray, values: np.ndarray) -> "Table":
+    def of_sums(cls, keys: np.ndarray, values: np.ndarray) -> Table:
         distinct, places = np.unique(keys, return_inverse=True)
         sums = np.zeros((len(distinct) + 1, *values.shape[1:]), values.dtype)
         np.add.at(sums, places, values)

@@ -9,6 +9,8 @@ import numpy as np
 from hmmrec.neural.seq2seq.options import TranslatorOptions
 from hmmrec.neural.stored import StoredNetwork
 from hmmrec.text.units import SPACE
+lazy from hmmrec.neural.seq2seq.sentences import best_sentences, greedy_and_sampled, token_scores
+lazy from hmmrec.neural.seq2seq.transformer import Seq2seq
 
 _BY_TOKEN = ("aligned.weight", "aligned.bias", "embedding.weight", "output.weight", "output.bias")
 
@@ -30,8 +32,6 @@ class Translator(StoredNetwork):
 
     def greedy(self, recordings: Sequence[np.ndarray]) -> list[list[int]]:
         with self._running() as module:
-            from hmmrec.neural.seq2seq.sentences import greedy_and_sampled
-
             return [own[0] for own in greedy_and_sampled(module, module.encode(recordings), 0)]
 
     def best(
@@ -39,20 +39,16 @@ class Translator(StoredNetwork):
     ) -> list[tuple[list[int], np.ndarray]]:
         """Its best sentences and then these others, each with the log probabilities of its glosses and its end."""
         with self._running() as module:
-            from hmmrec.neural.seq2seq.sentences import best_sentences, token_scores
-
             sentences = best_sentences(module, memory := module.encode([recording]), count)
             sentences += [other for other in others if other not in sentences]
             scores = token_scores(module, memory, sentences).numpy()
         return [(sentence, own[: len(sentence) + 1]) for sentence, own in zip(sentences, scores)]
 
-    def grown(self, tokens: int) -> "Translator":
+    def grown(self, tokens: int) -> Translator:
         """With untrained rows for new glosses."""
         fresh = replace(self, tokens=tokens).untrained()
         rows = {name: np.concatenate([self.weights[name], fresh.weights[name][self.tokens :]]) for name in _BY_TOKEN}
         return replace(fresh, weights={**self.weights, **rows})
 
     def _new(self) -> Any:
-        from hmmrec.neural.seq2seq.transformer import Seq2seq
-
         return Seq2seq(self.options, self.inputs, self.tokens)

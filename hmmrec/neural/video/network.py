@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import torch
 
 from hmmrec.features.sequences import Recording
 from hmmrec.files import replacing, stamp
 from hmmrec.neural.stored import StoredNetwork
 from hmmrec.neural.video.clips import Clips
 from hmmrec.neural.video.options import CLIP_FRAMES, CLIP_STRIDE, ClipOptions
+lazy from hmmrec.neural.video.folded import Folded
+lazy from hmmrec.neural.video.resnet import ResNet3d
 
 _BATCH_PIXELS = 16 * 64 * 64  # of one frame from each clip: enough to use each weight often, and still near the cache
 
@@ -33,24 +36,18 @@ class ClipNetwork(StoredNetwork):
 
     def of_clips(self, clips: Iterator[np.ndarray]) -> np.ndarray:
         size = max(_BATCH_PIXELS // self.options.size**2, 1)
-        return np.concatenate([self.features(np.stack(batch)) for batch in iter(lambda: list(islice(clips, size)), [])])
+        return np.concatenate([self.features(np.stack(batch)) for batch in batched(clips, size)])
 
     def features(self, clips: np.ndarray) -> np.ndarray:
         with self._running() as module:
-            import torch
-
             return module(torch.from_numpy(clips)).numpy()
 
     @cached_property
     def _module(self) -> Any:
         plain = self.build()
-        from hmmrec.neural.video.folded import Folded
-
         return Folded(plain)
 
     def _new(self) -> Any:
-        from hmmrec.neural.video.resnet import ResNet3d
-
         return ResNet3d(self.options.width, self.pool)
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
+lazy from huggingface_hub import hf_hub_download
+lazy from safetensors.torch import load_file
 
 from hmmrec.errors import HmmrecError
 from hmmrec.neural.video.network import ClipNetwork
@@ -50,8 +52,6 @@ def _inflated(weight: np.ndarray, taps: int, key: str) -> np.ndarray:
 def _fetched() -> Path:
     if not find_spec("huggingface_hub"):
         raise HmmrecError(f"fetching {HUB_MODEL} needs the extra `neural`; run: pip install '.[neural]'")
-    from huggingface_hub import hf_hub_download
-
     try:
         return Path(hf_hub_download(HUB_MODEL, "model.safetensors"))
     except Exception as error:  # the hub's client and its transport have no common type of exception
@@ -59,8 +59,6 @@ def _fetched() -> Path:
 
 
 def _read(path: Path) -> dict[str, np.ndarray]:
-    from safetensors.torch import load_file
-
     if not path.is_file():
         raise HmmrecError(f"video.weights: {path} is no file, no model and not {HUB_MODEL}")
     try:

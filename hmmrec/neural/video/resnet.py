@@ -21,7 +21,7 @@ class ResNet3d(nn.Module):
             self.add_module(f"layer{number}", nn.Sequential(first, Block(size, size, 1)))
 
     @property
-    def blocks(self) -> list["Block"]:
+    def blocks(self) -> list[Block]:
         return [part for part in self.modules() if isinstance(part, Block)]
 
     def standardised(self, clips: torch.Tensor) -> torch.Tensor:

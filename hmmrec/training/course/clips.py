@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import batched
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,7 @@ from hmmrec.text.units import SPACE
 from hmmrec.training.course.loop import Course
 from hmmrec.training.course.progress import Arrays, Progress
 from hmmrec.training.run import Run
-
-if TYPE_CHECKING:
-    from hmmrec.neural.video.fitting import ClipFitter
+lazy from hmmrec.neural.video.fitting import ClipFitter, without_head
 
 _ROUND_CLIPS, _CLIPS_A_VISIT, _BATCHES_MIXED = 5_000, 4, 8
 _ZOOM, _SHIFT, _LIGHT, _TINT = 0.08, 0.04, 0.15, 0.05  # standard deviations
@@ -40,19 +38,15 @@ class ClipCourse(Course):
         assert start.video is not None
         self._network: ClipNetwork = start.video
 
-    def _fitter(self, arrays: Arrays) -> "ClipFitter":
-        from hmmrec.neural.video.fitting import ClipFitter
-
+    def _fitter(self, arrays: Arrays) -> ClipFitter:
         return ClipFitter(self._network, len(self._start.inventory) - SPACE, self._run.config.neural, arrays)
 
-    def _round(self, fitter: "ClipFitter", progress: Progress, random: np.random.Generator) -> tuple[str, Arrays]:
+    def _round(self, fitter: ClipFitter, progress: Progress, random: np.random.Generator) -> tuple[str, Arrays]:
         for (clips, tokens), rate in zip(self._batches(random), self._rates(progress, self._steps)):
             fitter.step(clips, tokens, rate)
         return "clips", fitter.weights()
 
     def _model(self, arrays: Arrays) -> Model:
-        from hmmrec.neural.video.fitting import without_head
-
         return self._start.with_video(replace(self._network, weights=without_head(arrays)))
 
     def _batches(self, random: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -60,7 +54,7 @@ class ClipCourse(Course):
         chosen = random.choice(len(self._videos), math.ceil(self._steps * size / _CLIPS_A_VISIT), p=self._shares)
         visits = [(self._videos[number], int(random.integers(2**62))) for number in chosen]
         stream = (clip for clips in self._run.executor.map_here(self._visit, visits, "clips") for clip in clips)
-        while mixed := list(islice(stream, _BATCHES_MIXED * size)):
+        for mixed in batched(stream, _BATCHES_MIXED * size):
             order = random.permutation(len(mixed))
             for start in range(0, len(order) - 1, size):  # batch norm needs two clips
                 clips, tokens = zip(*(mixed[index] for index in order[start : start + size]))

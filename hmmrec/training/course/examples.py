@@ -32,7 +32,7 @@ class Canvases(Extraction):
 def examples_in(shard: Shard) -> list[Example]:
     batch, pixels = Batch(shard), shard.frames()
     lines = (pixels[start:end] for start, end in pairwise(shard.read("bounds").tolist()))
-    return list(map(Example, lines, batch.spellings(), batch.by_line("edges")))
+    return list(map(Example, lines, batch.spellings(), batch.by_line("edges"), strict=False))
 
 
 def distorted(canvas: Example, front_end: FrontEnd[Any], strength: float, seed: int) -> Example:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,9 +21,7 @@ from hmmrec.training.course.progress import Arrays, Progress
 from hmmrec.training.course.targets import SEQUENCE, Targets
 from hmmrec.training.language_model import build_language
 from hmmrec.training.run import Run
-
-if TYPE_CHECKING:
-    from hmmrec.neural.fitting import EstimatorFitter
+lazy from hmmrec.neural.fitting import EstimatorFitter
 
 _MOVES = ":moves"  # no weight has such a name
 _RAREST = 1e-5  # the share of the frames that a state's prior is at the least
@@ -36,14 +33,12 @@ class HybridCourse(Course):
         self._lessons, self._pace = lessons, pace
         self._weak = weak_language(lessons.texts, start.inventory, SEQUENCE)
 
-    def _fitter(self, arrays: Arrays) -> "EstimatorFitter":
-        from hmmrec.neural.fitting import EstimatorFitter
-
+    def _fitter(self, arrays: Arrays) -> EstimatorFitter:
         network = self._model(arrays).network
         assert network is not None
         return EstimatorFitter(network, self._pace.options)
 
-    def _round(self, fitter: "EstimatorFitter", progress: Progress, random: np.random.Generator) -> tuple[str, Arrays]:
+    def _round(self, fitter: EstimatorFitter, progress: Progress, random: np.random.Generator) -> tuple[str, Arrays]:
         targets = Targets(self._model(progress.latest), self._pace.method(progress.done), self._weak)
         moves = np.zeros(self._start.visual.transitions.shape)
 

@@ -33,7 +33,7 @@ class Pace:
     continuing: bool = False  # whether the network has been trained before
 
     @classmethod
-    def of(cls, run: Run, lines: Lines, share: float = 1, continuing: bool = False) -> "Pace":
+    def of(cls, run: Run, lines: Lines, share: float = 1, continuing: bool = False) -> Pace:
         """`share` is of the length that the lines call for, unless the options set one."""
         (reference, usual, fall), letters = _OF_SIGNS if run.job.signs else _OF_LINES, lines.letters
         options, epochs = run.config.neural, min(max(usual * (reference / letters) ** fall, 1), _MOST_EPOCHS)
@@ -48,7 +48,7 @@ class Pace:
     def peak_rate(self) -> float:
         return self.options.learning_rate * (_CONTINUING_RATE if self.continuing else 1)
 
-    def shortened(self, share: float) -> "Pace":
+    def shortened(self, share: float) -> Pace:
         return replace(self, letters=share * self.letters)
 
     def method(self, progress: float) -> Method:

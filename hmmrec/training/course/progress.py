@@ -32,7 +32,7 @@ class Progress:
     def finished(self) -> bool:
         return self.done > 1 - 1e-6
 
-    def after_round(self, latest: Arrays, optimiser: Arrays, cer: float | None, patience: int) -> "Progress":
+    def after_round(self, latest: Arrays, optimiser: Arrays, cer: float | None, patience: int) -> Progress:
         done, stalled = self.done + self.stride, 0 if cer is None or cer < self.lowest else self.stalled + 1
         best = latest if cer is None or cer <= _NOISE * self.lowest else self.best
         stride = max(self.stride, (1 - done) / _LAST_ROUNDS) if stalled == patience else self.stride
@@ -46,7 +46,7 @@ class Progress:
         with replacing(path) as scratch, scratch.open("wb") as file:
             np.savez(file, allow_pickle=False, numbers=json.dumps(values), **arrays)
 
-    def resumed(self, path: Path) -> "Progress":
+    def resumed(self, path: Path) -> Progress:
         """The checkpoint's, if there is a sound one."""
         try:
             with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
@@ -55,7 +55,7 @@ class Progress:
                     for name in _GROUPS
                 }
                 return replace(self, **groups, **json.loads(stored["numbers"].item()))
-        except (OSError, zipfile.BadZipFile):
+        except OSError, zipfile.BadZipFile:
             return self
 
 

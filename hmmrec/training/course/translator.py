@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +15,7 @@ from hmmrec.training.course.pace import Pace
 from hmmrec.training.course.progress import Arrays, Progress
 from hmmrec.training.dev_set import DevSet
 from hmmrec.training.run import Run
-
-if TYPE_CHECKING:
-    from hmmrec.neural.seq2seq.fitting import TranslatorFitter
+lazy from hmmrec.neural.seq2seq.fitting import TranslatorFitter
 
 _SELF_CRITICAL_RATE = 0.6  # of the rate at which supervised training would go on
 _DEV_BATCH = 32
@@ -29,12 +26,10 @@ class TranslatorCourse(Course):
         super().__init__(run, start, pace.rounds, pace.peak_rate * (_SELF_CRITICAL_RATE if self_critical else 1))
         self._lessons, self._self_critical = lessons, self_critical
 
-    def _fitter(self, arrays: Arrays) -> "TranslatorFitter":
-        from hmmrec.neural.seq2seq.fitting import TranslatorFitter
-
+    def _fitter(self, arrays: Arrays) -> TranslatorFitter:
         return TranslatorFitter(self._translator(arrays), self._run.config.seq2seq, self._run.config.neural)
 
-    def _round(self, fitter: "TranslatorFitter", progress: Progress, random: np.random.Generator) -> tuple[str, Arrays]:
+    def _round(self, fitter: TranslatorFitter, progress: Progress, random: np.random.Generator) -> tuple[str, Arrays]:
         steps, lessons = self._lessons.of_round(progress.rounds, random, windows=True)
         for (examples, inputs), rate in zip(lessons, self._rates(progress, steps)):
             truths = [sentence_of(example.units) for example in examples]
