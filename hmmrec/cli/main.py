@@ -30,7 +30,7 @@ from hmmrec.cli import (
 from hmmrec.errors import HmmrecError
 from hmmrec.version import __version__
 
-_OBJECTS_A_COLLECTION = 10_000  # Python's 700 spends much of the start-up on collections that find nothing
+_OBJECTS_A_COLLECTION = 10_000  # Python's 2,000 spends much of the start-up on collections that find nothing
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     check.check,
@@ -100,4 +100,5 @@ def main() -> None:
     except MemoryError:
         sys.exit("hmmrec: out of memory")
     finally:
-        gc.freeze()  # or Python would walk every object again as it ends
+        if "triton" not in sys.modules:  # which torch loads, and which would report frozen objects as leaks
+            gc.freeze()  # or Python would walk every object again as it ends

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hmmrec.errors import HmmrecError, LineError
-lazy from hmmrec.corpus.pages.cut import Cut
+
+if TYPE_CHECKING:  # the dataclass would set off a lazy import
+    from hmmrec.corpus.pages.cut import Cut
 
 log = logging.getLogger(__name__)
 MAX_LETTERS = 2000

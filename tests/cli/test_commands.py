@@ -99,6 +99,12 @@ def test_help_needs_no_numerical_library():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+def test_training_and_reading_load_no_extra_until_it_is_used():
+    extras = "{'torch', 'av', 'distributed', 'safetensors'}"
+    code = f"import sys; from hmmrec import load, train; sys.exit(len({extras} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 def test_outside_text_may_come_from_a_pipe(run, corpora, tmp_path):
     (tmp_path / "c.toml").write_text("copies = 0\n[lm]\nunit = 'word'\n")
     run("train", corpora / "test", "model", "--config", "c.toml", "--text", "-", stdin="<s> قلم جديد </s>\n")

@@ -30,12 +30,13 @@ def test_features_go_to_kaldi_and_come_back(corpora, model, call, tmp_path):
     loaded, line = hmmrec.load(model).model, hmmrec.read_corpus(corpora / "dev.tsv")[3]
     expected = loaded.front_end.frames(loaded.load(line.path))
     with kaldi_native_io.RandomAccessFloatMatrixReader(f"scp:{tmp_path}/data/feats.scp") as reader:
-        np.testing.assert_allclose(reader[line.id], expected, atol=1e-4)
+        stored = reader[line.id].copy()
+    np.testing.assert_allclose(stored, expected, atol=1e-4)
     assert (tmp_path / "data" / "spk2utt").read_text().startswith("w0 000000 000003 ")
     for source, text in (("feats.scp", line.text), ("feats.ark", "")):
         call("convert", f"data/{source}", "back.tsv", "--overwrite")
         back = hmmrec.read_corpus(tmp_path / "back.tsv")[3]
-        assert (back.id, back.text) == (line.id, text) and (np.load(back.path) == expected).all()
+        assert (back.id, back.text) == (line.id, text) and (np.load(back.path) == stored).all()
 
 
 @pytest.mark.parametrize("name", ["images.scp", "feats.scp"])

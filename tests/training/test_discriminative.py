@@ -48,7 +48,8 @@ def test_mpe_lowers_the_loss_and_jobs_or_a_stop_change_nothing(corpora, model, t
 
 
 def test_passes_that_harm_dev_are_dropped(corpora, model, tmp_path, monkeypatch):
-    monkeypatch.setattr(UpdateRule, "discriminate", lambda rule, old, *_: replace(old, means=old.means[::-1].copy()))
+    wrong = load_model(model).visual.emissions.means[::-1].copy()
+    monkeypatch.setattr(UpdateRule, "discriminate", lambda rule, old, *_: replace(old, means=wrong))
     corpus = corpora / "dev.tsv"
     trained = hmmrec.train(corpus, tmp_path, dev=corpus, start=model, criterion="mpe", config=QUICK).model
     assert np.array_equal(trained.visual.emissions.means, load_model(model).visual.emissions.means)
