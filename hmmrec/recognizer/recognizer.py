@@ -58,7 +58,8 @@ class Recognizer:
         rescore: PathLike | None = None,
         entries: Entries = "auto",
     ) -> None:
-        self.model, self.search, self._chosen = model, model.search.updated(search or {}), search or {}
+        defaults = model.search if lexicon is None else model.search.for_closed_vocabulary()
+        self.model, self.search, self._chosen = model, defaults.updated(search or {}), search or {}
         if model.translator and (lm is not None or lexicon is not None):
             raise HmmrecError("a seq2seq model takes no other LM or lexicon; it can rescore with an LM")
         if not model.translator and self._chosen.keys() & {"sentences", "hmm_weight"}:

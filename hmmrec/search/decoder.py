@@ -2,8 +2,9 @@
 
 import math
 import threading
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from hmmrec.text.speller import build_speller
 from hmmrec.text.units import MARGIN, SPACE, Inventory
 
 _LETTER_COST = 1.25  # what the language model usually takes, in nats
+_CLOSED_BEAM = 40.0
 _WIDENINGS = (1, 4, 16)  # of the beam, while every path that survives stops inside a token
 
 
@@ -43,6 +45,10 @@ class SearchOptions(Options):
     # Of a seq2seq model: the sentences that its Transformer keeps, and the HMM's share in choosing among them.
     sentences: int = ranged(5, 1, 1000)
     hmm_weight: float = ranged(0.5, 0, 1)
+
+    def for_closed_vocabulary(self) -> Self:
+        """An unknown word costs every path dearly, and those that put the cost off would crowd out the right one."""
+        return replace(self, beam=max(self.beam, _CLOSED_BEAM))
 
 
 @dataclass(frozen=True)

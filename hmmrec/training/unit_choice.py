@@ -26,6 +26,8 @@ def first_language(run: Run, inventory: Inventory) -> Language:
 
 
 def best_language(run: Run, model: Model) -> Model:
+    if not (run.config.lm.spell or run.job.signs or run.config.lm.unit == "char" or "beam" in run.job.fixed):
+        model = replace(model, search=model.search.for_closed_vocabulary())
     model = _with_best_units(run, model)
     inherited = run.job.start and run.job.start.language is model.language
     if len(model.language.ngrams.keys) < _LARGE or inherited or "max_active" in run.job.fixed:

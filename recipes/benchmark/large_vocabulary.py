@@ -6,6 +6,7 @@ WORK must hold the two systems that compare.py trained on DATA. Kaldi's programs
 import argparse
 import random
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from commands import run_command
@@ -20,7 +21,7 @@ from hmmrec.recognizer.language import arpa_graph
 
 PARTS = ["whole", "pruned", "decoding"]
 KALDI_BEAMS = [(85, 300), (100, 700), (130, 1500), (160, 3000), (200, 7000)]
-HMMREC_BEAMS = [(4, 15), (8, 30), (10, 60), (12, 120), (15, 300), (15, 1000)]
+HMMREC_BEAMS = [(15, 15), (20, 30), (25, 60), (30, 120), (40, 300), (40, 1000)]
 
 
 def generated(transcripts, words=700_000):
@@ -95,7 +96,9 @@ def main():
     if "pruned" in options.parts:
         start_up("the pruned one", pruned, lexicon, comparison, kaldi, options.gigabytes)
     if "decoding" in options.parts:  # with the graph that was built last
-        ours = HmmrecSystem(hmmrec.load(work / "model").model, lambda model: arpa_graph(model, pruned, lexicon))
+        recognizer = hmmrec.load(work / "model", lm=pruned, lexicon=lexicon)
+        model = replace(recognizer.model, search=recognizer.search)
+        ours = HmmrecSystem(model, lambda model: arpa_graph(model, pruned, lexicon))
         frames, scale = ours.features(dev)[1], options.scale
         kaldi_run, our_run = fastest_runs(
             comparison.sweep("Kaldi", KALDI_BEAMS, lambda beam, most: kaldi.decode("dev", scale, beam * scale, most)),

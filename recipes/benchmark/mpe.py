@@ -37,6 +37,7 @@ def cpu_seconds(work):
 
 def time_hmmrec(model, lines, chosen, folder):
     """The seconds of the lattices and of a pass, and the depth."""
+    folder.mkdir(parents=True, exist_ok=True)
     with Executor(1) as executor:
         Extraction(model.front_end, model.inventory, model.visual.topology).write(chosen, folder, executor, Skipped())
         batches, emissions = [Batch(shard) for shard in shards_in(folder)], model.visual.emissions

@@ -39,6 +39,16 @@ def test_a_closed_list_gives_one_entry_whatever_the_image(model, tmp_path):
         hmmrec.load(model, lexicon=tmp_path / "towns.txt", lm=arpa(tmp_path / "lm.arpa", TOWNS))
 
 
+def test_a_closed_vocabulary_widens_the_beam_unless_the_user_chose_one(corpora, model, tmp_path):
+    lm, words = arpa(tmp_path / "lm.arpa", TOWNS), listed(tmp_path / "words.txt", " ".join(TOWNS).split())
+    assert hmmrec.load(model, lm=lm, lexicon=words).search.beam > hmmrec.load(model, lm=lm).search.beam
+    assert hmmrec.load(model, lm=lm, lexicon=words, search={"beam": 9}).search.beam == 9
+    closed = {"copies": 0, "tune": False, "lm": {"unit": "word", "spell": False}}
+    for name, search, beam in (("default", {}, 40), ("chosen", {"beam": 9}, 9)):
+        trained = hmmrec.train(corpora / "dev.tsv", tmp_path / name, start=model, config=closed | {"search": search})
+        assert trained.search.beam == beam
+
+
 def test_a_list_gives_one_entry_unless_the_images_are_too_long_for_that(model, tmp_path):
     words, line = (
         listed(tmp_path / "words.txt", ["دار", "بيت", "داربيت", "عن قابس"]),
