@@ -64,7 +64,7 @@ class DiscriminativeOptions(Options):
     lm_order: int = ranged(2, 1, 3)
     distortion: float = ranged(1.5, 0, 2)
     beam: float = ranged(15.0, 0.1, 1000)
-    max_active: int = ranged(150, 1, 100_000)
+    max_active: int = ranged(50, 1, 100_000)
 
 
 @dataclass(frozen=True)
