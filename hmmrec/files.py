@@ -104,6 +104,11 @@ def safe_path(name: str) -> Path:
     return Path(*(safe_name(part) if regex.search(r"^\.|[\\:\x00]", part) else part for part in name.split("/")))
 
 
+def is_piped(path: PathLike) -> bool:
+    """Whether it can be read only once."""
+    return str(path) in ("-", "/dev/stdin") or Path(path).is_fifo()
+
+
 def stamp(path: Path) -> tuple[str, int, int] | None:
     """Changes when the file does."""
     with suppress(OSError, ValueError):

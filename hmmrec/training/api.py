@@ -10,7 +10,7 @@ from hmmrec.corpus.reading import spooled_corpus
 from hmmrec.corpus.recordings import is_recording, is_video
 from hmmrec.corpus.utterance import Skipped
 from hmmrec.errors import HmmrecError
-from hmmrec.files import PathLike, read_lines
+from hmmrec.files import PathLike, is_piped, read_lines
 from hmmrec.lexicon.scheme import read_scheme
 from hmmrec.model.folder import holds_model, load_model, save_model
 from hmmrec.neural.registry import check_network
@@ -107,7 +107,7 @@ def train(
 def _check_files(texts: Sequence[PathLike], options: Config) -> None:
     """Find a mistyped name now, not minutes into the run."""
     for path in texts:
-        if str(path) not in ("-", "/dev/stdin") and not Path(path).is_fifo():  # these can be read only once
+        if not is_piped(path):
             next(read_lines(path), None)
     read_scheme(options.lm.vocabulary.scheme)
     for path in class_files(options.hmm.classes):

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
+from hmmrec.files import is_piped
 from hmmrec.model.record import Model
 from hmmrec.training import adaptation, borrowing, discriminative, networks, seq2seq, stages, unit_choice, video
 from hmmrec.training.cutting import with_lines_cut
@@ -105,11 +106,13 @@ def run_stages(run: Run) -> Model:
         for line in chain(run.job.lines, run.job.dev) if checkpoint.skipped else ():
             if line.utterance.key in checkpoint.skipped:
                 run.skipped.add(line.utterance, checkpoint.skipped[line.utterance.key])
+    # Nothing shows whether a resumed run has the same piped text, so it must read that again.
+    last_kept = list(steps).index("language model") if any(map(is_piped, run.job.texts)) else len(steps)
     for number, (name, stage) in list(enumerate(steps.items(), 1))[done:]:
         log.info("stage %d of %d: %s", number, len(steps), name)
         with timed(name):
             make = partial(stage, run, model and model.with_video(run.storing(model.video)))
-            model = run.workspace.stage(number, make, run.skipped)
+            model = run.workspace.stage(number, make, run.skipped, keep=number <= last_kept)
     assert model is not None
     used = sum(line.utterance.key not in run.skipped.reasons for line in run.job.all_lines)
     copies = "" if model.kind in ("hybrid", "seq2seq") else f", each with {run.sizes.copies} distorted copies"

@@ -54,9 +54,11 @@ class Workspace:
         shutil.rmtree(folder / "passes", ignore_errors=True)
         return load_model(folder / "model")
 
-    def stage(self, number: int, make: Callable[[], Model], skipped: Skipped) -> Model:
-        """Make the stage's model, and keep it in place of the last one's."""
+    def stage(self, number: int, make: Callable[[], Model], skipped: Skipped, keep: bool) -> Model:
+        """Make the stage's model, and `keep` it in place of the last one's."""
         self.journal = Journal(self.folder / f"passes-{number}")
+        if not keep:
+            return make()
         save_model(model := make(), self.folder / f"stage-{number}")
         with replacing(self.folder / _PROGRESS) as scratch:
             scratch.write_text(json.dumps({"stages": number, "skipped": skipped.reasons}))

@@ -107,6 +107,16 @@ def test_a_killed_trainer_resumes(corpora, train, undisturbed, tmp_path, caplog)
     assert files(tmp_path) == files(undisturbed)
 
 
+def test_a_resumed_run_reads_its_piped_text_again(corpora, model, tmp_path):
+    config = {"copies": 0, "tune": False, "lm": {"unit": "word"}}
+    code = f"import hmmrec, sys; hmmrec.train(*sys.argv[1:3], start=sys.argv[3], text='-', config={config})"
+    stop = "import os, hmmrec.training.stages as stages; stages.pictures = lambda *_: os._exit(9); "
+    for prefix, word, status in ((stop, "قمقم", 9), ("", "سمسم", 0)):
+        command = [sys.executable, "-c", prefix + code, corpora / "dev.tsv", tmp_path, model]
+        assert subprocess.run(command, input=f"في {word}\n".encode() * 5).returncode == status
+    assert hmmrec.load(tmp_path).model.language.ngrams.numbers.keys() & {"قمقم", "سمسم"} == {"سمسم"}
+
+
 @pytest.mark.parametrize("when", ["features", "the model"])
 def test_a_full_disk_leaves_the_last_model(when, train, model, undisturbed, tmp_path, monkeypatch):
     folder, full = shutil.copytree(model, tmp_path / "model"), OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
