@@ -38,14 +38,15 @@ def cores(options):
 
 
 def distorted_tenfold(data, work):
-    """Each line, and nine copies that are sheared and stretched. A copy has a writer of its own."""
-    if not (table := work / "tenfold.tsv").exists():
+    """Tables of one and of ten sheared and stretched copies of each line. A copy has a writer of its own."""
+    single, table = work / "single.tsv", work / "tenfold.tsv"
+    if not table.exists():
         rows = [row.split("\t") for row in (data / "train.tsv").read_text("utf-8").splitlines()]
         (work / "images").mkdir(exist_ok=True)
 
         def copy(number):
             (name, path, writer, text), turn = rows[number % len(rows)], number // len(rows)
-            stretch, shear = np.random.default_rng(number).uniform((0.9, -0.15), (1.1, 0.15)) if turn else (1, 0)
+            stretch, shear = np.random.default_rng(number).uniform((0.9, -0.15), (1.1, 0.15))
             image, target = Image.open(data / path).convert("L"), f"images/{number}.png"
             size, matrix = (round(image.width * stretch), image.height), (1 / stretch, shear, -shear * image.height / 2)
             image = image.transform(size, Image.AFFINE, (*matrix, 0, 1, 0), Image.BILINEAR, fillcolor=255)
@@ -53,14 +54,16 @@ def distorted_tenfold(data, work):
             return f"{turn}-{name}\t{target}\t{turn}-{writer}\t{text}\n"
 
         with ThreadPoolExecutor() as pool:
-            table.write_text("".join(pool.map(copy, range(10 * len(rows)))), "utf-8")
-    return table
+            copies = list(pool.map(copy, range(10 * len(rows))))
+        single.write_text("".join(copies[: len(rows)]), "utf-8")
+        table.write_text("".join(copies), "utf-8")
+    return single, table
 
 
 def tenfold(options):
     work, figures = options.work, defaultdict(list)
     (config := work / "fixed.toml").write_text(FIXED_SIZE)
-    for number, corpus in enumerate((options.data / "train.tsv", distorted_tenfold(options.data, work))):
+    for number, corpus in enumerate(distorted_tenfold(options.data, work)):
         shutil.rmtree(model := work / f"model-{number}", ignore_errors=True)
         with (work / "log").open("w") as log:
             figures["train"].append(run_command("-v", "train", corpus, model, "--config", config, log=log))
