@@ -13,7 +13,7 @@ from functools import reduce
 from itertools import batched, chain
 from operator import iadd
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from distributed import CancelledError, KilledWorker
 from distributed.comm import CommClosedError
@@ -29,7 +29,13 @@ log = logging.getLogger(__name__)
 _TASKS_A_CORE, _MOST_ITEMS_A_TASK = 6, 8
 _FAN_IN = 4
 _SMALL_PARCEL = 1 << 16  # bytes; it goes with each task
-_CENSUS_SECONDS, _PATIENCE_SECONDS = 1.0, 10.0
+_CENSUS_SECONDS = 1.0
+
+
+class _Task(NamedTuple):
+    future: Any
+    call: tuple[Any, ...]
+    seat: str  # the worker that it was sent to, if any
 
 
 class ClusterExecutor(Executor):
@@ -52,7 +58,8 @@ class ClusterExecutor(Executor):
             parcels, count = self._sender.parcels_of(function), min(self._cores(), len(items))
             sums = [self._submit(_sum_of, *parcels, packed(list(items[first::count]))) for first in range(count)]
             while len(sums) > _FAN_IN:
-                sums = [self._client.submit(_added, *part, pure=False) for part in batched(sums, _FAN_IN)]
+                done = (self._finished(task).future for task in sums)
+                sums = [self._submit(_added, *part) for part in batched(done, _FAN_IN)]
             return reduce(iadd, tracked(map(self._awaited, sums), len(sums), label))
 
     def require_shared(self, *paths: Path) -> None:
@@ -71,25 +78,35 @@ class ClusterExecutor(Executor):
             futures = (self._submit(_results_of, *parcels, packed(part)) for part in batched(items, size))
             yield from chain.from_iterable(map(self._awaited, in_order(futures, self._cores)))
 
-    def _awaited(self, future: Any) -> Any:
+    def _awaited(self, task: _Task) -> Any:
+        return pickle.loads(self._finished(task).future.result())
+
+    def _finished(self, task: _Task) -> _Task:
         warned = False
-        while not future.done():
+        while not task.future.done():
             try:
-                future.exception(_PATIENCE_SECONDS)
+                task.future.exception(_CENSUS_SECONDS)
             except TimeoutError:
-                if not warned and (warned := not self._client.nthreads()):
+                workers = self._client.nthreads()
+                if task.seat and task.seat not in workers:
+                    # Dask never runs a task that lost its seat while no other worker was there.
+                    task = task._replace(future=self._client.submit(*task.call, pure=False), seat="")
+                if not warned and (warned := not workers):
                     log.warning("the cluster has no workers left; waiting for one")
-        return pickle.loads(future.result())
+        return task
 
     def _post(self, content: bytes) -> Any:
         # A task, not scattered data, which would be lost with the workers that hold it.
         return content if len(content) < _SMALL_PARCEL else self._client.submit(bytes, content, pure=False)
 
-    def _submit(self, *task: Any) -> Any:
+    def _submit(self, *call: Any) -> _Task:
         """To each core in turn, or Dask would queue all tasks where their parcel is. Idle workers still steal."""
         self._turn += 1
-        seat = [self._seats[self._turn % len(self._seats)]] if self._seats else None
-        return self._client.submit(*task, pure=False, workers=seat, allow_other_workers=bool(seat))
+        seat = self._seats[self._turn % len(self._seats)] if self._seats else ""
+        future = self._client.submit(
+            *call, pure=False, workers=[seat] if seat else None, allow_other_workers=bool(seat)
+        )
+        return _Task(future, call, seat)
 
     def _cores(self) -> int:
         """Workers come and go."""

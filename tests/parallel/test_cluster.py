@@ -96,6 +96,17 @@ def test_a_local_cluster_is_private_outlives_a_worker_and_leaves_no_process(tmp_
     assert not psutil.wait_procs(workers, 30)[1]
 
 
+def test_work_goes_on_after_the_only_worker_dies(tmp_path):
+    def work(n):
+        with suppress(FileExistsError):
+            (tmp_path / "died").touch(exist_ok=False)
+            os.kill(os.getpid(), signal.SIGKILL)
+        return n
+
+    with executor_on("local", 1) as executor:
+        assert list(executor.map(work, range(5))) == list(range(5)) and (tmp_path / "died").exists()
+
+
 @pytest.mark.parametrize(
     ("system", "submit", "cancel", "asks"),
     [("slurm", "sbatch", "scancel", "#SBATCH -p short"), ("sge", "qsub", "qdel", "#$ -q short"),
