@@ -159,7 +159,7 @@ def test_workers_must_see_the_files(scheduler):
 
 
 def test_a_run_with_no_workers_says_so_and_goes_on_when_one_comes(monkeypatch, caplog):
-    monkeypatch.setattr("hmmrec.parallel.cluster._PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr("hmmrec.parallel.cluster._CENSUS_SECONDS", 0.05)
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False, "protocol": "tcp"}
     with distributed.LocalCluster(n_workers=1, **options) as cluster, on(cluster.scheduler_address) as executor:
         cluster.scale(0)
